@@ -1,0 +1,5 @@
+import sys
+
+from mcpenv.cli import main
+
+sys.exit(main())

@@ -1,0 +1,128 @@
+"""Finds the subcommand, runs it, and turns every failure into a message and an exit status."""
+
+from __future__ import annotations
+
+import argparse
+import io
+import os
+import sys
+from functools import partial
+from importlib import import_module
+from typing import NoReturn, Protocol, cast
+
+from mcpenv import __version__
+from mcpenv.model.errors import McpenvError, UsageError, suggest
+from mcpenv.model.masking import mask_argument, printable
+
+COMMANDS = {
+    "check": "find what will go wrong (the default)",
+    "explain": "show what a server receives, and why",
+    "probe": "launch servers as their client would, and name what fails",
+    "ps": "compare running servers with the prediction",
+    "vars": "list the variables that these configs need",
+    "add": "add a server to a client's config",
+    "convert": "translate servers from one client to another",
+    "run": "launch a server for a client that expands nothing",
+    "serve": "run a server that reports what reached it",
+    "measure": "hold an installed client against our model",
+    "clients": "what we know of each client, and how",
+    "rules": "what each rule finds",
+    "completion": "print a shell's completion script",
+}
+_EXAMPLES = """\
+examples:
+  mcpenv                        check every client's configs from here
+  mcpenv explain db API_TOKEN   will API_TOKEN reach the server "db"?
+  mcpenv COMMAND --help         a command's options
+"""
+# A given width spares argparse the import of shutil.
+_FORMATTER = partial(argparse.RawDescriptionHelpFormatter, width=100, max_help_position=30)
+
+
+class Command(Protocol):
+    """A module whose docstring is its `--help`: a description, then a part that starts `examples:`."""
+
+    def add_arguments(self, parser: argparse.ArgumentParser) -> None: ...
+
+    def run(self, options: argparse.Namespace) -> int: ...
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        # argparse quotes what it did not understand, which may be a secret.
+        head, colon, rest = message.partition("arguments: " if "unrecognized" in message else "invalid ")
+        words = rest.split(" ")
+        masked = " ".join(map(mask_argument, words, ["", *words]))
+        raise UsageError(f"{head}{colon}{masked} (see {self.prog} --help)")
+
+
+def dispatch(words: list[str]) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        status = _run(words)
+        sys.stdout.flush()
+    except McpenvError as error:
+        print(f"mcpenv: {printable(str(error))}", file=sys.stderr)
+        return 2 if isinstance(error, UsageError) else 1
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+    except Exception as error:
+        _report_bug(error)
+        return 70
+    return status
+
+
+def _run(words: list[str]) -> int:
+    if "_ARGCOMPLETE" in os.environ:
+        import argcomplete
+
+        argcomplete.autocomplete(whole_parser())
+    first = words[0] if words else "check"
+    if first in ("-h", "--help", "help"):
+        whole_parser().print_help()
+        return 0
+    if first in ("-V", "--version"):
+        print(f"mcpenv {__version__}")
+        return 0
+    if first in COMMANDS:
+        name, words = first, words[1:]
+    elif first.isalpha() and not os.path.exists(first):
+        raise UsageError(f"unknown command {mask_argument(first)!r}; {suggest(first, list(COMMANDS))}")
+    else:
+        name = "check"
+    parser = _Parser(prog=f"mcpenv {name}", formatter_class=_FORMATTER, allow_abbrev=False)
+    command = _configure(name, parser)
+    return command.run(parser.parse_args(words) if "--" in words else parser.parse_intermixed_args(words))
+
+
+def whole_parser() -> argparse.ArgumentParser:
+    """Every command at once, for the overview and for shell completion."""
+    description = "Know exactly what each MCP server receives from each client, and why."
+    parser = _Parser(prog="mcpenv", description=description, epilog=_EXAMPLES, formatter_class=_FORMATTER)
+    parser.add_argument("-V", "--version", action="version", version=f"mcpenv {__version__}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
+    for name, summary in COMMANDS.items():
+        _configure(name, commands.add_parser(name, help=summary, formatter_class=_FORMATTER))
+    return parser
+
+
+def _configure(name: str, parser: argparse.ArgumentParser) -> Command:
+    module = import_module(f"mcpenv.cli.{name}")
+    description, heading, examples = (module.__doc__ or "").partition("examples:")
+    parser.description, parser.epilog = description, heading + examples
+    command = cast(Command, module)
+    command.add_arguments(parser)
+    return command
+
+
+def _report_bug(error: Exception) -> None:
+    """The frames, without the exception's own text: that may quote a value."""
+    import traceback
+
+    frames = "".join(traceback.format_tb(error.__traceback__))
+    print(f"mcpenv: internal error ({type(error).__name__}); please report it:\n{frames}", end="", file=sys.stderr)

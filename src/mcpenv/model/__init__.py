@@ -1,0 +1,1 @@
+"""The data that every other package speaks in: values, predictions, findings and the host."""

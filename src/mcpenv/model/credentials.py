@@ -1,0 +1,70 @@
+"""Tells credentials from ordinary settings, by their names and by their looks."""
+
+from __future__ import annotations
+
+import re
+from functools import lru_cache
+
+_CREDENTIAL_WORDS = frozenset(
+    "APIKEY AUTH AUTHORIZATION BEARER COOKIE CREDENTIAL CREDENTIALS CREDS JWT KEY PASS PASSPHRASE PAT".split()
+)
+_CREDENTIAL_ENDINGS = ("TOKEN", "SECRET", "PASSWORD", "PASSWD")
+# TOKEN_FILE and AUTH_MODE say something about a credential and hold none.
+_DESCRIBING_WORDS = frozenset(
+    """DIR DISABLED DOMAIN ENABLED ENDPOINT ENV EMAIL FILE HEADER HOST ID LIMIT METHOD MODE NAME PATH PORT PREFIX
+    PROVIDER REQUIRED SCHEME SCOPE SCOPES SOCK TIMEOUT TTL TYPE URI URL USER USERNAME VAR""".split()
+)
+_NOT_SECRET_WORDS = frozenset({"PUBLIC", "PUBLISHABLE", "ANON", "NO", "USE", "SKIP", "MAX", "PRIMARY", "PROJECT"})
+
+_VENDOR_TOKEN = (
+    r"(?<![A-Za-z0-9])(?:gh[pousr]_|github_pat_|glpat-|sk-|[sr]k_(?:live|test)_|xox[abeprs]-|xapp-|hf_|AIza|AKIA"
+    r"|npm_|pypi-|ntn_|lin_api_|sbp_|tvly-|ctx7sk-|figd_|dop_v1_|shpat_|pplx-|eyJ)[A-Za-z0-9_.-]{16,}"
+)
+_PLAIN_PART = re.compile(
+    r"[a-z]{0,16}\d{0,4}|[A-Z]{1,14}\d{0,2}|(?:[A-Z]?[a-z]{2,12}+|[A-Z]{2,4}+){1,4}\d{0,2}"
+    r"|\d{5}|[a-zA-Z]?\d{1,2}[a-zA-Z]{1,3}|[^\W\d_a-zA-Z]+"
+)
+_STAND_IN = (
+    r"(?i)<[^<>]{2,80}>|\[[a-z _-]*(?:your|token|key|secret|password)[a-z _-]*\]"
+    r"|(?:[a-z]{1,8}[-_]){0,2}(?:x{3,}|\*{3,}|\.{3}|…)[x*._-]*"
+    r"|(?:[a-z]+[-_ ])*(?:your|insert|paste|enter|replace|put)[-_ ][\w -]*|your(?:api|access)?(?:key|token|password)"
+    r"|[\w -]*[-_ ](?:goes[-_ ])?here|change[-_ ]?(?:me|this)|replace[-_ ]?me|placeholder|redacted|todo"
+)
+
+
+def words(name: str) -> list[str]:
+    """The words of a name, split at punctuation and camel case, in capitals."""
+    return [word.upper() for word in re.findall(r"[A-Z]+(?![a-z])\d*|[A-Z]?[a-z]+\d*|\d+", name)]
+
+
+@lru_cache(maxsize=4096)
+def names_credential(name: str) -> bool:
+    """Whether a variable, header, flag or query key of this name holds a credential."""
+    parts = words(name)
+    if not parts or parts[-1] in _DESCRIBING_WORDS:
+        return False
+    if any(part.endswith(_CREDENTIAL_ENDINGS) for part in parts):
+        return not {"MAX", "NO", "USE"}.intersection(parts)
+    return not _CREDENTIAL_WORDS.isdisjoint(parts) and _NOT_SECRET_WORDS.isdisjoint(parts)
+
+
+def is_plain(word: str) -> bool:
+    """Whether `word` reads as words, numbers and versions rather than as random characters."""
+    return (
+        len(word) <= 80
+        and all(_PLAIN_PART.fullmatch(part) for part in re.split(r"[-_.+~]", word))
+        and not (len(word) > 16 and re.match(_VENDOR_TOKEN, word))
+    )
+
+
+def find_vendor_token(text: str) -> tuple[int, int] | None:
+    """Where `text` holds a token with a well-known prefix."""
+    for match in re.finditer(_VENDOR_TOKEN, text) if len(text) > 18 else ():
+        if re.search(r"\d|[a-z][A-Z]|[A-Z]{12}", match[0][4:]) and not is_stand_in(match[0]):
+            return match.span()
+    return None
+
+
+def is_stand_in(text: str) -> bool:
+    """Whether `text` is what a README puts where the real value belongs."""
+    return len(text) <= 100 and re.fullmatch(_STAND_IN, text) is not None

@@ -1,0 +1,163 @@
+"""A parsed file, and places in it. Everything else speaks in routes; spans are worked out only when asked for."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any, Literal, NamedTuple
+
+Route = tuple[str | int, ...]
+Format = Literal["json", "toml", "yaml"]
+
+
+class Span(NamedTuple):
+    """Offsets into `Document.text`."""
+
+    start: int
+    end: int
+
+
+class Spans(NamedTuple):
+    """Where a member is written, quotes included. The root and list items have no key."""
+
+    key: Span | None
+    value: Span
+
+
+class Document:
+    """A file's text (without its BOM, line ends as saved) and the plain data that it holds."""
+
+    format: Format
+
+    def __init__(self, path: str, text: str) -> None:
+        self.path = path
+        self.bom = text.startswith("\ufeff")
+        self.text = text[1:] if self.bom else text
+        self.data: Any = None
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} {self.path}>"
+
+    @property
+    def root(self) -> Node:
+        return Node(self, (), self.data)
+
+    def spans(self, route: Route) -> Spans:
+        """Where the member at `route` is written."""
+        raise NotImplementedError
+
+    def as_written(self, route: Route, *, key: bool = False) -> str | None:
+        """What the file says at `route`, if a client rewrote the text before parsing it."""
+        return None
+
+    def repeated_keys(self, table: object) -> list[str]:
+        """The keys that the file gives more than once in one of the tables of `data`."""
+        return []
+
+    def position(self, offset: int) -> tuple[int, int]:
+        """The line and column of an offset, both from 1."""
+        line = bisect_right(self._line_starts, offset)
+        return line, offset - self._line_starts[line - 1] + 1
+
+    @cached_property
+    def _line_starts(self) -> list[int]:
+        return [0, *(match.end() for match in re.finditer("\n", self.text))]
+
+
+class Node:
+    """One member of a document."""
+
+    __slots__ = ("data", "document", "route")
+
+    def __init__(self, document: Document, route: Route, data: Any) -> None:
+        self.document = document
+        self.route = route
+        self.data = data
+
+    def __repr__(self) -> str:
+        return f"<Node {self.document.path}:{self.label()}>"
+
+    def get(self, key: str) -> Node | None:
+        if isinstance(self.data, dict) and key in self.data:
+            return Node(self.document, (*self.route, key), self.data[key])
+        return None
+
+    def at(self, *keys: str) -> Node | None:
+        node: Node | None = self
+        for key in keys:
+            node = node and node.get(key)
+        return node
+
+    def value(self, *keys: str) -> Any:
+        """The plain data below `keys`, or None."""
+        node = self.at(*keys)
+        return node.data if node else None
+
+    def strings(self, *keys: str) -> list[str]:
+        """The strings of the list below `keys`; none if something else is there."""
+        found = self.value(*keys)
+        return [item for item in found if isinstance(item, str)] if isinstance(found, list) else []
+
+    def members(self) -> dict[str, Node]:
+        if not isinstance(self.data, dict):
+            return {}
+        return {key: Node(self.document, (*self.route, key), data) for key, data in self.data.items()}
+
+    def items(self) -> list[Node]:
+        if not isinstance(self.data, list):
+            return []
+        return [Node(self.document, (*self.route, index), data) for index, data in enumerate(self.data)]
+
+    def walk(self) -> Iterator[Node]:
+        """This node and all below it."""
+        yield self
+        for child in (*self.members().values(), *self.items()):
+            yield from child.walk()
+
+    @property
+    def key(self) -> str:
+        """The member's name as the file spells it, so never text that a client pasted in."""
+        return self.label(len(self.route) - 1)
+
+    def label(self, start: int = 0) -> str:
+        """The route from step `start` on, written `args.1`."""
+        steps = range(max(start, 0), len(self.route))
+        return ".".join(self.document.as_written(self.route[: i + 1], key=True) or str(self.route[i]) for i in steps)
+
+    @property
+    def spans(self) -> Spans:
+        return self.document.spans(self.route)
+
+    @property
+    def line(self) -> int:
+        key, value = self.spans
+        return self.document.position((key or value).start)[0]
+
+
+class MergedNode(Node):
+    """Tables of several files merged key by key. It stands at the winning one, and each member at its own file."""
+
+    __slots__ = ("layers",)
+
+    def __init__(self, layers: list[Node]) -> None:
+        self.layers = layers
+        top = layers[-1]
+        super().__init__(top.document, top.route, {key: node.data for key, node in self.members().items()})
+
+    def get(self, key: str) -> Node | None:
+        found = [node for layer in self.layers if (node := layer.get(key))]
+        return merge(found) if found else None
+
+    def members(self) -> dict[str, Node]:
+        keys = dict.fromkeys(key for layer in self.layers for key in layer.data)
+        return {key: node for key in keys if (node := self.get(key))}
+
+
+def merge(layers: list[Node]) -> Node:
+    """Lay nodes over each other, lowest first: tables merge, anything else replaces."""
+    first = len(layers) - 1
+    while first and isinstance(layers[first].data, dict) and isinstance(layers[first - 1].data, dict):
+        first -= 1
+    return MergedNode(layers[first:]) if first < len(layers) - 1 else layers[-1]

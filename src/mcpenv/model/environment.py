@@ -1,0 +1,50 @@
+"""A set of variables under one platform's rule for case."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from mcpenv.model.value import Value
+
+_ASSUMED = Value(None, "inherited", "the environment where it runs")
+
+
+class Environment(dict[str, Value]):
+    """Variables by name. An `open_ended` one stands for any machine's: every name may be set, to anything."""
+
+    __slots__ = ("ignores_case", "open_ended")
+
+    def __init__(self, *, ignores_case: bool = False, open_ended: bool = False) -> None:
+        self.ignores_case = ignores_case
+        self.open_ended = open_ended
+
+    def spelling(self, name: str) -> str:
+        """The key under which `name` is, or would be, stored."""
+        if self.ignores_case and name not in self:
+            return next((key for key in self if key.upper() == name.upper()), name)
+        return name
+
+    def find(self, name: str) -> Value | None:
+        return self.get(self.spelling(name), _ASSUMED if self.open_ended else None)
+
+    def text(self, name: str) -> str:
+        """The variable's text, for a client's own switches and paths; empty if it is unset."""
+        value = self.get(self.spelling(name))
+        return value.reveal_known() if value else ""
+
+    def put(self, name: str, value: Value) -> None:
+        self[self.spelling(name)] = value
+
+    def drop(self, name: str) -> None:
+        self.pop(self.spelling(name), None)
+
+    def emptied(self) -> Environment:
+        return Environment(ignores_case=self.ignores_case)
+
+    def overlaid(self, values: Mapping[str, Value] | None = None) -> Environment:
+        """A copy, with `values` laid over it."""
+        copy = Environment(ignores_case=self.ignores_case, open_ended=self.open_ended)
+        copy.update(self)
+        for name, value in (values or {}).items():
+            copy.put(name, value)
+        return copy

@@ -1,0 +1,96 @@
+"""The file system as a prediction sees it: the disk, or files held in memory."""
+
+from __future__ import annotations
+
+import errno
+import os
+import stat
+from collections.abc import Mapping
+from typing import Protocol
+
+
+class Files(Protocol):
+    def read(self, path: str, limit: int) -> bytes:
+        """At most `limit` bytes of a regular file. Raises `OSError` for anything else, without blocking."""
+
+    def is_file(self, path: str) -> bool: ...
+
+    def is_dir(self, path: str) -> bool: ...
+
+    def is_executable(self, path: str) -> bool: ...
+
+    def names_in(self, folder: str) -> list[str]: ...
+
+    def real_path(self, path: str) -> str: ...
+
+
+class Disk:
+    """The real file system."""
+
+    def read(self, path: str, limit: int) -> bytes:
+        # Opening a FIFO would block, and opening a device can have effects.
+        status = os.stat(path)
+        if not stat.S_ISREG(status.st_mode):
+            kind = "a folder" if stat.S_ISDIR(status.st_mode) else "a pipe, socket or device"
+            raise OSError(errno.EINVAL, f"it is {kind}, not a file")
+        with open(path, "rb") as file:
+            # Files under /proc claim to be empty, and reading some of them never ends.
+            return file.read(min(limit, status.st_size))
+
+    def is_file(self, path: str) -> bool:
+        return os.path.isfile(path)
+
+    def is_dir(self, path: str) -> bool:
+        return os.path.isdir(path)
+
+    def is_executable(self, path: str) -> bool:
+        return os.path.isfile(path) and os.access(path, os.X_OK)
+
+    def names_in(self, folder: str) -> list[str]:
+        try:
+            return sorted(os.listdir(folder))
+        except (OSError, ValueError):
+            return []
+
+    def real_path(self, path: str) -> str:
+        return path if "\0" in path else os.path.realpath(path)
+
+
+class MemoryFiles:
+    """Files given as text, by absolute path, alone or laid over other files. All of them count as executable."""
+
+    def __init__(self, texts: Mapping[str, str], *, over: Files | None = None) -> None:
+        self._texts = {_normal(path): text for path, text in texts.items()}
+        self._under = over
+
+    def read(self, path: str, limit: int) -> bytes:
+        for candidate in (path, self.real_path(path)):
+            if _normal(candidate) in self._texts:
+                return self._texts[_normal(candidate)].encode()[:limit]
+        if self._under:
+            return self._under.read(path, limit)
+        raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT))
+
+    def is_file(self, path: str) -> bool:
+        return _normal(path) in self._texts or bool(self._under and self._under.is_file(path))
+
+    def is_dir(self, path: str) -> bool:
+        return bool(self._own_names(path)) or bool(self._under and self._under.is_dir(path))
+
+    def is_executable(self, path: str) -> bool:
+        return _normal(path) in self._texts or bool(self._under and self._under.is_executable(path))
+
+    def names_in(self, folder: str) -> list[str]:
+        return sorted(self._own_names(folder).union(self._under.names_in(folder) if self._under else ()))
+
+    def real_path(self, path: str) -> str:
+        return self._under.real_path(path) if self._under else path
+
+    def _own_names(self, folder: str) -> set[str]:
+        prefix = _normal(folder).rstrip("/") + "/"
+        return {path[len(prefix) :].partition("/")[0] for path in self._texts if path.startswith(prefix)}
+
+
+def _normal(path: str) -> str:
+    path = os.path.normpath(path.replace("\\", "/")).replace("\\", "/")
+    return path.lower() if path[1:2] == ":" else path

@@ -1,0 +1,88 @@
+"""One fault: its cause, its consequence and its cure."""
+
+from __future__ import annotations
+
+from mcpenv.model.document import Node, Span
+from mcpenv.model.fix import Fix
+from mcpenv.model.prediction import Prediction, Severity
+from mcpenv.model.value import Field, Reference
+
+
+class Finding:
+    """What `check` found. No attribute that is listed here holds a secret.
+
+    The public attributes are those of the JSON output: `rule`, `severity`, `client`, `server`, `field`,
+    `variable`, `file`, `line`, `column`, `message`, `help` and `notes`.
+    """
+
+    def __init__(
+        self,
+        severity: Severity,
+        message: str,
+        *,
+        help: str | None,
+        client: str,
+        file: str,
+        prediction: Prediction | None = None,
+        at: Field | Node | None = None,
+        reference: Reference | None = None,
+        variable: str | None = None,
+        notes: tuple[str, ...] = (),
+        fix: Fix | None = None,
+        position: tuple[int | None, int | None] = (None, None),
+    ) -> None:
+        self.rule = ""  # set by the rule that yields it
+        self.severity = severity
+        self.message = message
+        self.help = help
+        self.client = client
+        self.file = file
+        self.prediction = prediction
+        self.value = at if isinstance(at, Field) else None
+        self.node = at.node if isinstance(at, Field) else at
+        self.reference = reference
+        self.variable = variable or (reference.shown_name if reference else None)
+        self.notes = notes
+        self.fix = fix
+        self._position = position
+
+    def __repr__(self) -> str:
+        return f"<Finding {self.severity}[{self.rule}]: {self.message}>"
+
+    @property
+    def server(self) -> str | None:
+        return self.prediction.name if self.prediction else None
+
+    @property
+    def field(self) -> str | None:
+        if self.node is None:
+            return None
+        return self.prediction.field_name(self.node) if self.prediction else self.node.label()
+
+    @property
+    def span(self) -> Span | None:
+        """What to underline: the placeholder, else the value, else the key."""
+        if self.node is None:
+            return None
+        key, value = self.node.spans
+        if self.value is None:
+            return key or value
+        if reference := self.reference:
+            # Escapes and the opening quote only ever push the placeholder to the right.
+            start = self.node.document.text.find(reference.text, value.start + reference.start, value.end)
+            if start >= 0:
+                return Span(start, start + len(reference.text))
+        return value
+
+    @property
+    def line(self) -> int | None:
+        return self._locate()[0]
+
+    @property
+    def column(self) -> int | None:
+        return self._locate()[1]
+
+    def _locate(self) -> tuple[int | None, int | None]:
+        if self._position[0] is None and self.node and (span := self.span):
+            self._position = self.node.document.position(span.start)
+        return self._position

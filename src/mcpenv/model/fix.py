@@ -1,0 +1,49 @@
+"""Wanted changes to a config, addressed by route, so that one rule serves JSON, TOML and YAML."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+from mcpenv.model.document import Document, Route
+
+
+class Put(NamedTuple):
+    """Set the member at `route`, adding it and any table above it that is missing."""
+
+    route: Route
+    value: Any
+
+
+class Insert(NamedTuple):
+    """Insert an item into a list; the last step of `route` is its index."""
+
+    route: Route
+    value: Any
+
+
+class Remove(NamedTuple):
+    route: Route
+
+
+class Move(NamedTuple):
+    """Rename a member, or move it to another table. Nothing is at `to` yet."""
+
+    route: Route
+    to: Route
+
+
+Change = Put | Insert | Remove | Move
+
+
+class Fix:
+    """Changes to one document, applied in order. A safe fix keeps what the author evidently meant."""
+
+    __slots__ = ("changes", "document", "safe")
+
+    def __init__(self, document: Document, *changes: Change, safe: bool = True) -> None:
+        self.document = document
+        self.changes = changes
+        self.safe = safe
+
+    def __repr__(self) -> str:
+        return f"<{'safe' if self.safe else 'unsafe'} fix for {self.document.path}>"

@@ -1,0 +1,62 @@
+"""All that one or more clients make of their files."""
+
+from __future__ import annotations
+
+from typing import Literal, NamedTuple
+
+from mcpenv.model.document import Node
+from mcpenv.model.fix import Fix
+from mcpenv.model.host import Host
+from mcpenv.model.prediction import Prediction, Severity
+
+
+class FileFault(NamedTuple):
+    """A file that cannot be read, or that a client rejects or may reject."""
+
+    client: str
+    file: str
+    message: str
+    line: int | None = None
+    column: int | None = None
+    help: str | None = None
+    severity: Severity = "error"
+
+
+class Ignored(NamedTuple):
+    """Part of a file that a client passes over without a word."""
+
+    client: str
+    kind: Literal["key", "location", "duplicate"]
+    node: Node
+    message: str
+    help: str
+    severity: Severity = "error"
+    fix: Fix | None = None
+
+
+class Forecast:
+    """The public attributes are `servers` (a `Prediction` for each definition), `errors` and `files`."""
+
+    def __init__(self, host: Host) -> None:
+        self.host = host
+        self.servers: list[Prediction] = []
+        self.faults: list[FileFault] = []
+        self.ignored: list[Ignored] = []
+        self.files: dict[str, list[str]] = {}  # by client: the configs that were read
+        self.searched: dict[str, list[str]] = {}  # by client: where configs were sought
+
+    def __repr__(self) -> str:
+        return f"<Forecast of {len(self.servers)} servers, {len(self.errors)} errors>"
+
+    @property
+    def errors(self) -> list[FileFault]:
+        """The files that could not be used, each with `file` and `message`."""
+        return [fault for fault in self.faults if fault.severity == "error"]
+
+    def extend(self, other: Forecast) -> None:
+        self.servers += other.servers
+        self.faults += other.faults
+        self.ignored += other.ignored
+        for ours, theirs in ((self.files, other.files), (self.searched, other.searched)):
+            for client, paths in theirs.items():
+                ours.setdefault(client, []).extend(paths)

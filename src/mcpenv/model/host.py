@@ -1,0 +1,162 @@
+"""Everything outside the config that decides a prediction. It is passed in, so any system can be tested anywhere."""
+
+from __future__ import annotations
+
+import os
+import posixpath
+import sys
+from collections.abc import Mapping
+from typing import Literal
+
+from mcpenv.model import limits
+from mcpenv.model.environment import Environment
+from mcpenv.model.errors import FileError, MissingFileError, UsageError
+from mcpenv.model.files import Disk, Files, MemoryFiles
+from mcpenv.model.value import Value
+
+Platform = Literal["linux", "macos", "windows"]
+PLATFORMS: tuple[Platform, ...] = ("linux", "macos", "windows")
+_BY_SYSTEM: dict[str, Platform] = {"darwin": "macos", "win32": "windows"}
+THIS_PLATFORM = _BY_SYSTEM.get(sys.platform, "linux")
+THIS_SHELL = "this shell"
+
+
+class Host:
+    """The environment, folder, platform and files with which a client is started.
+
+    `environ`, `cwd` and `platform` default to this process's, and `files` to the disk; a mapping from absolute
+    paths to texts replaces the disk. `source` says whose environment it is. `headless` starts the client without a
+    terminal. `portable` stands for any machine: no home files are read and any variable may be set.
+    """
+
+    def __init__(
+        self,
+        *,
+        environ: Mapping[str, str] | None = None,
+        cwd: str | os.PathLike[str] | None = None,
+        platform: Platform | None = None,
+        files: Files | Mapping[str, str] | None = None,
+        source: str = THIS_SHELL,
+        headless: bool = False,
+        portable: bool = False,
+    ) -> None:
+        if platform and platform not in PLATFORMS:
+            raise UsageError(f"unknown platform {platform!r}; choose from {', '.join(PLATFORMS)}")
+        self.platform = platform or THIS_PLATFORM
+        self.files: Files = MemoryFiles(files) if isinstance(files, Mapping) else files or Disk()
+        self.source = source
+        self.headless = headless
+        self.portable = portable
+        folder = os.fspath(cwd or ".")
+        self.cwd = folder if folder.startswith("/") or _is_windows_path(folder) else os.path.abspath(folder)
+        # Paths follow the file system that is at hand, which under --platform is not that platform's.
+        self.path = posixpath
+        if _is_windows_path(self.cwd):
+            import ntpath
+
+            self.path = ntpath  # type: ignore[misc]  # the two modules have one interface
+        self.environ = Environment(ignores_case=self.is_windows, open_ended=portable)
+        for name, text in ({} if portable else _own_environ() if environ is None else environ).items():
+            self.environ[name] = Value(text, "inherited", source)
+
+    def __repr__(self) -> str:
+        return f"<Host {self.platform} in {self.cwd}, with the environment of {self.source}>"
+
+    def supposing(self, values: Mapping[str, Value]) -> Host:
+        """This host, had it these variables too."""
+        other = self._copy()
+        other.environ = self.environ.overlaid(values)
+        return other
+
+    def with_files(self, texts: Mapping[str, str]) -> Host:
+        """This host, had these files this text."""
+        other = self._copy()
+        other.files = MemoryFiles({self.files.real_path(path): text for path, text in texts.items()}, over=self.files)
+        return other
+
+    def _copy(self) -> Host:
+        other = object.__new__(Host)
+        vars(other).update(vars(self))
+        return other
+
+    @property
+    def is_windows(self) -> bool:
+        return self.platform == "windows"
+
+    @property
+    def home(self) -> str | None:
+        """The user's folder; None where home files are not to be read."""
+        if self.portable:
+            return None
+        return (self.is_windows and self.environ.text("USERPROFILE")) or self.environ.text("HOME") or None
+
+    def resolve(self, *parts: str) -> str:
+        """An absolute path, taken from the launch folder."""
+        return self.path.normpath(self.path.join(self.cwd, *parts))
+
+    def ancestors(self, folder: str | None = None) -> list[str]:
+        """The launch folder and every folder above it, nearest first."""
+        folders = [folder or self.cwd]
+        while (parent := self.path.dirname(folders[-1])) != folders[-1]:
+            folders.append(parent)
+        return folders
+
+    def git_root(self) -> str | None:
+        for folder in self.ancestors():
+            marker = self.path.join(folder, ".git")
+            if self.files.is_file(marker) or self.files.is_file(self.path.join(marker, "HEAD")):
+                return folder
+        return None
+
+    def up_to_git_root(self) -> list[str]:
+        """The launch folder and those above it as far as the git root; none outside git."""
+        root, folders = self.git_root(), self.ancestors()
+        return folders[: folders.index(root) + 1] if root else []
+
+    def same_path(self, one: str, other: str) -> bool:
+        return self.path.normcase(self.path.normpath(one)) == self.path.normcase(self.path.normpath(other))
+
+    def contains(self, folder: str, path: str) -> bool:
+        return any(self.same_path(folder, ancestor) for ancestor in self.ancestors(path))
+
+    def relative(self, path: str) -> str:
+        """`path` from the launch folder if it lies there, else unchanged."""
+        prefix = self.path.join(self.cwd, "")
+        return path[len(prefix) :].replace(self.path.sep, "/") if path.startswith(prefix) else path
+
+    def display(self, path: str) -> str:
+        """`path` as a person would write it."""
+        shown, home = self.relative(path), self.home
+        if home and shown == path and path.startswith(self.path.join(home, "")):
+            return "~" + path[len(home.rstrip(self.path.sep)) :]
+        return shown
+
+    def read_text(self, path: str, limit: int = limits.TEXT_BYTES) -> str:
+        """A file's text, BOM and line ends as saved. Raises `FileError` with the cause."""
+        try:
+            content = self.files.read(path, limit + 1)
+        except (FileNotFoundError, NotADirectoryError):
+            raise MissingFileError(path, "no such file") from None
+        except (OSError, ValueError) as error:
+            cause = getattr(error, "strerror", None) or "the path is not valid"
+            raise FileError(path, f"cannot be read: {cause[0].lower()}{cause[1:]}") from None
+        if len(content) > limit:
+            raise FileError(path, f"larger than mcpenv's limit of {limits.size(limit)} for this kind of file")
+        try:
+            if b"\0" not in content:
+                return content.decode()
+        except UnicodeDecodeError:
+            pass
+        raise FileError(path, "not UTF-8 text: it is UTF-16, another encoding or binary", help="save it as UTF-8")
+
+
+def _is_windows_path(path: str) -> bool:
+    return path[1:2] == ":" or path.startswith("\\\\")
+
+
+def _own_environ() -> Mapping[str, str]:
+    """This process's environment, less the `LC_CTYPE` that Python gives itself in the C locale (PEP 538)."""
+    environ = dict(os.environ)
+    if sys.flags.utf8_mode and environ.get("LC_CTYPE") in ("C.UTF-8", "C.utf8", "UTF-8"):
+        del environ["LC_CTYPE"]
+    return environ

@@ -1,0 +1,17 @@
+"""How much input mcpenv takes. Each limit is far above real configs and keeps a hostile one cheap to refuse."""
+
+KIB = 1024
+MIB = 1024 * KIB
+
+JSON_BYTES = 32 * MIB  # Claude Code's state file grows to many megabytes
+TEXT_BYTES = 4 * MIB  # TOML, dotenv, and files that a placeholder names
+YAML_BYTES = 256 * KIB
+YAML_NODES = 100_000  # counted with aliases unfolded
+DEPTH = 100
+VALUE_CHARS = 1 * MIB  # one value, after expansion
+PLACEHOLDERS = 1_000  # in one value
+EXPANDED_CHARS = 32 * MIB  # all that placeholders insert for one client
+
+
+def size(count: int) -> str:
+    return f"{count // MIB} MiB" if count >= MIB else f"{count // KIB} KiB"

@@ -1,0 +1,113 @@
+"""What one client will do with one server definition."""
+
+from __future__ import annotations
+
+from typing import Literal, NamedTuple
+
+from mcpenv.model.document import Node
+from mcpenv.model.environment import Environment
+from mcpenv.model.fix import Fix
+from mcpenv.model.host import Host
+from mcpenv.model.spelling import Spelling
+from mcpenv.model.value import Field, Value
+
+Status = Literal["shadowed", "disabled", "fails", "needs-approval", "starts"]
+Transport = Literal["stdio", "http", "sse"]
+Scope = Literal["managed", "user", "local", "project", "plugin"]
+Severity = Literal["error", "warning", "note"]
+
+ObstacleKind = Literal["file", "entry", "variable", "command", "cwd", "url", "header"]
+
+
+class Obstacle(NamedTuple):
+    """Why a server will not start, or will start without something. The texts hold no secret."""
+
+    kind: ObstacleKind
+    node: Node
+    message: str
+    help: str | None = None
+    fix: Fix | None = None
+    stops: bool = True
+
+
+class Prediction:
+    """For one definition of a server: whether the client starts it, and exactly what it receives.
+
+    The public attributes are `client`, `name`, `file`, `scope`, `status`, `reason` and `transport`; `command`,
+    `args`, `cwd`, `env` and `withheld` for a stdio server; and `url` and `headers` for a remote one.
+    """
+
+    def __init__(
+        self, *, client: str, title: str, entry: Node, scope: Scope, spelling: Spelling, host: Host, parent: Environment
+    ) -> None:
+        self.client = client
+        self.title = title
+        self.entry = entry
+        self.name = entry.key
+        self.file = entry.document.path
+        self.scope = scope
+        self.spelling = spelling
+        self.host = host
+        self.parent = parent  # the client's own environment
+        self.from_launcher = False  # the client is an app, which may not have this shell's environment
+
+        self.shadowed_by: Prediction | None = None
+        self.merged = False  # `shadowed_by` builds on this definition instead of replacing it
+        self.disabled: str | None = None
+        self.approval: str | None = None
+        self.obstacles: list[Obstacle] = []
+
+        self.transport: Transport = "stdio"
+        self.command: Field | None = None
+        self.program: str | None = None  # where the command was found
+        self.args: list[Field] = []
+        self.cwd: Value | None = None
+        self.env = Environment()
+        self.withheld: dict[str, str] = {}  # shared between servers, so replace it rather than change it
+        self.inheritance_known = True
+        self.url: Field | None = None
+        self.headers: dict[str, Value] = {}
+
+        self.fields: list[Field] = []  # every value that the entry spells out and the client reads
+        self.read_keys: set[str] = set()
+
+    def __repr__(self) -> str:
+        return f"<Prediction {self.name!r} for {self.client}: {self.status}>"
+
+    @property
+    def status(self) -> Status:
+        if self.shadowed_by:
+            return "shadowed"
+        if self.disabled:
+            return "disabled"
+        if any(obstacle.stops for obstacle in self.obstacles):
+            return "fails"
+        return "needs-approval" if self.approval else "starts"
+
+    @property
+    def reason(self) -> str | None:
+        """Why the status is not `starts`."""
+        if winner := self.shadowed_by:
+            verb = "is merged over it" if self.merged else "wins"
+            return f"the {winner.scope} definition in {self.host.display(winner.file)} {verb}"
+        stopping = (obstacle.message for obstacle in self.obstacles if obstacle.stops)
+        return self.disabled or next(stopping, None) or self.approval
+
+    @property
+    def in_use(self) -> bool:
+        """Whether the client means to start this definition, now or once it is approved."""
+        return not (self.shadowed_by or self.disabled)
+
+    @property
+    def is_rejected(self) -> bool:
+        """Whether the client drops the definition while loading, before it tries to start it."""
+        return any(obstacle.stops and obstacle.kind in ("file", "entry") for obstacle in self.obstacles)
+
+    def field_name(self, node: Node) -> str | None:
+        """A member's name within the entry, such as `args.1`."""
+        return node.label(len(self.entry.route)) or None
+
+
+def shown_key(name: str, value: Value) -> str:
+    """A variable's or header's name as the config spells it: what a client pasted into a name is secret too."""
+    return value.key if isinstance(value, Field) and value.key else name

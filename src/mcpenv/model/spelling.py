@@ -1,0 +1,74 @@
+"""How one client wants things written. Help lines, fixes, `add` and `convert` all take their syntax from here."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from mcpenv.model.document import Format
+from mcpenv.model.value import Role
+
+EVERY_ROLE: frozenset[Role] = frozenset({"command", "args", "cwd", "env", "env-file", "url", "headers"})
+
+
+class Spelling(NamedTuple):
+    format: Format = "json"
+    root: str = "mcpServers"
+
+    # The entry's keys; None where the client has no such thing.
+    command: str = "command"
+    args: str | None = "args"  # None: the arguments follow the program in `command`
+    env: str = "env"
+    cwd: str | None = None
+    env_file: str | None = None
+    url: str | None = "url"
+    sse_url: str | None = None  # where SSE has a key of its own
+    headers: str = "headers"
+    forward: str | None = None  # a list of variables to pass on by name
+    bearer: str | None = None  # the name of a variable that holds the bearer token
+    header_variables: str | None = None  # a table from header to variable name
+    # What a new entry needs besides, for each transport that the client has.
+    transports: Mapping[str, Mapping[str, Any]] = {"stdio": {}, "http": {}}
+    name_key: str | None = None  # where the entry must repeat its own name
+
+    # Placeholders, as templates with NAME and DEFAULT.
+    variable: str | None = None
+    defaulted: str | None = None
+    expands: frozenset[Role] = frozenset()
+    home: str | None = None
+    project: str | None = None
+    switch_off: str | None = None  # how to stop a server without deleting it
+
+    def reference(self, name: str, role: Role, default: str | None = None) -> str | None:
+        """The placeholder for a variable in this kind of field, if the client has one."""
+        template = self.variable if default is None else self.defaulted
+        if template is None or role not in self.expands:
+            return None
+        before, _, after = template.partition("NAME")
+        return before + name + after.replace("DEFAULT", default or "")
+
+    def key_for(self, role: str) -> str | None:
+        key: str | None = getattr(self, role.replace("-", "_"))
+        return key
+
+    def entry(self, name: str, transport: str, fields: Mapping[Role, Any]) -> dict[str, Any]:
+        """A server's entry with these fields under this client's keys. A field that it has no key for is left out."""
+        entry: dict[str, Any] = {self.name_key: name} if self.name_key else {}
+        entry |= self.transports.get(transport, {})
+        for role, value in fields.items():
+            key = self.sse_url if (role, transport) == ("url", "sse") and self.sse_url else self.key_for(role)
+            if key and value:
+                entry[key] = [value, *fields.get("args", ())] if role == "command" and not self.args else value
+        return entry
+
+    def example(self, key: str, value: Any) -> str:
+        """`key` set to `value`, as it would stand in this client's file."""
+        return f"{key} = {_inline(value, ' = ')}" if self.format == "toml" else f'"{key}": {_inline(value, ": ")}'
+
+
+def _inline(value: Any, equals: str) -> str:
+    if isinstance(value, dict):
+        return "{" + ", ".join(f'"{key}"{equals}{_inline(item, equals)}' for key, item in value.items()) + "}"
+    if isinstance(value, list):
+        return "[" + ", ".join(_inline(item, equals) for item in value) + "]"
+    return f'"{value}"' if isinstance(value, str) else str(value).lower()

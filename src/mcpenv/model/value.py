@@ -1,0 +1,206 @@
+"""Values that cannot print themselves, and the record of how each came to be."""
+
+from __future__ import annotations
+
+from typing import Literal
+
+from mcpenv.model.credentials import is_plain
+from mcpenv.model.document import Node
+from mcpenv.model.masking import mask_argument, mask_name, mask_placeholder, mask_setting
+
+Kind = Literal["config", "inherited", "injected", "file"]
+Role = Literal["command", "args", "cwd", "env", "env-file", "url", "headers"]
+
+Outcome = Literal[
+    "filled",  # from a variable, which may be empty
+    "defaulted",
+    "deferred",  # filled later, by a prompt, a secret store or an environment that we were told not to read
+    "unset",
+    "guarded",  # the client hides this name
+    "foreign",  # a form that the client does not read here
+    "doubtful",  # nobody knows whether the client reads this form here
+    "altered",  # the client changes the value on its way
+    "unresolved",  # an input, setting or file that does not exist
+]
+# What stands in for a placeholder that was not filled.
+Sent = Literal["written", "empty", "either", "garbled", "omitted", "nothing"]
+
+_SENT: dict[Sent, str] = {
+    "written": "sent as written",
+    "empty": "sent empty",
+    "either": "may be sent empty or as written",
+    "garbled": "sent garbled",
+    "omitted": "left out",
+    "nothing": "the server does not start",
+}
+
+
+class Value:
+    """A string that a server receives. `str` and `repr` give only its length; `reveal` gives the text."""
+
+    __slots__ = ("_text", "exact", "kind", "source")
+
+    def __init__(self, text: str | None, kind: Kind, source: str, *, exact: bool = True) -> None:
+        self._text = text or ""
+        self.exact = exact and text is not None
+        self.kind = kind
+        self.source = source
+
+    def __repr__(self) -> str:
+        return f"<{self.size}>"
+
+    def reveal(self) -> str | None:
+        """The text itself, or None if it cannot be known ahead."""
+        return self._text if self.exact else None
+
+    def reveal_known(self) -> str:
+        """As much of the text as can be known ahead."""
+        return self._text
+
+    @property
+    def length(self) -> int | None:
+        return len(self._text) if self.exact else None
+
+    @property
+    def size(self) -> str:
+        if not self.exact:
+            return "unknown"
+        return f"{len(self._text)} char{'s' * (len(self._text) != 1)}" if self._text else "empty"
+
+    @property
+    def origin(self) -> str:
+        """Where the value came from, in words that hold no secret."""
+        return {"inherited": "inherited from ", "file": "from "}.get(self.kind, "") + self.source
+
+
+class Reference:
+    """One placeholder, or one variable passed by name, and what became of it."""
+
+    __slots__ = ("default", "detail", "end", "form", "name", "outcome", "sent", "start", "text", "variable")
+
+    def __init__(
+        self,
+        text: str,
+        start: int,
+        name: str | None,
+        outcome: Outcome,
+        *,
+        sent: Sent = "written",
+        default: str | None = None,
+        variable: Value | None = None,
+        detail: str = "",
+        form: str = "",
+    ) -> None:
+        self.text = text
+        self.start = start
+        self.end = start + len(text)
+        self.name = name
+        self.outcome = outcome
+        self.sent = sent
+        self.default = default
+        self.variable = variable
+        self.detail = detail  # the client's reason, as a clause
+        self.form = form  # one of `placeholders`' forms; empty for a variable passed by name
+
+    def __repr__(self) -> str:
+        return f"<Reference {self.shown} {self.outcome}>"
+
+    @property
+    def shown(self) -> str:
+        """The placeholder as written, masked."""
+        if self.form:
+            return mask_placeholder(self.text)
+        return self.text if self.variable and self.variable.exact else mask_name(self.text)
+
+    @property
+    def shown_name(self) -> str | None:
+        """The variable's name, unless that may be a value which was pasted in its place."""
+        if self.name and ((self.variable and self.variable.exact) or (is_plain(self.name) and self.name in self.shown)):
+            return self.name
+        return None
+
+    @property
+    def is_empty(self) -> bool:
+        return self.outcome == "filled" and self.variable is not None and self.variable.length == 0
+
+    @property
+    def is_faulty(self) -> bool:
+        return self.outcome not in ("filled", "defaulted", "deferred")
+
+    @property
+    def origin(self) -> str:
+        if self.is_empty:
+            unused = ", so the default is not used" if self.default else ""
+            return f'{self.shown}: set to ""{unused}'
+        if self.outcome in ("filled", "deferred"):
+            return f"{self.shown}, from {self.variable.source if self.variable else self.detail}"
+        if self.outcome == "defaulted":
+            return f"{self.shown}, from its default"
+        if self.outcome == "altered":
+            return f"{self.shown}: {self.detail}" if self.name else self.detail
+        causes = {
+            "unset": "not set",
+            "foreign": "not a form that is read here",
+            "doubtful": "not known to be read here",
+        }
+        return f"{self.shown}: {self.detail or causes[self.outcome]}; {_SENT[self.sent]}"
+
+
+class Field(Value):
+    """A value that the config spells out: what is written, and what arrives."""
+
+    __slots__ = ("_written", "key", "node", "references", "role")
+
+    def __init__(
+        self,
+        text: str | None,
+        *,
+        written: str,
+        node: Node,
+        role: Role,
+        key: str = "",
+        references: tuple[Reference, ...] = (),
+        exact: bool = True,
+    ) -> None:
+        self._text = text or ""
+        self.exact = exact and text is not None
+        self.kind = "config"
+        self.source = "written in the config"
+        self._written = written
+        self.node = node
+        self.role = role
+        self.key = key  # the variable or header that it sets; for an argument, the one before it
+        self.references = references
+
+    def reveal_written(self) -> str:
+        """The text in the config, which may be a literal secret."""
+        return self._written
+
+    def arriving_as(self, text: str, *, exact: bool = True) -> Field:
+        """The same field after a further change by the client."""
+        return Field(
+            text,
+            written=self._written,
+            node=self.node,
+            role=self.role,
+            key=self.key,
+            references=self.references,
+            exact=self.exact and exact,
+        )
+
+    @property
+    def by_name(self) -> bool:
+        """Whether the field names a variable outright, as Codex's `env_vars` does."""
+        return len(self.references) == 1 and not self.references[0].form and self.references[0].name is not None
+
+    @property
+    def shown(self) -> str:
+        """The text in the config, masked."""
+        return self.references[0].shown if self.by_name else self.mask(self._written)
+
+    def mask(self, text: str) -> str:
+        return (mask_setting if self.role in ("env", "headers") else mask_argument)(text, self.key)
+
+    @property
+    def origin(self) -> str:
+        return "; ".join(dict.fromkeys(reference.origin for reference in self.references)) or self.source

@@ -1,0 +1,106 @@
+"""The dialects of `.env`. They disagree on quotes, comments and escapes, and that is part of what we predict.
+
+This module imports nothing of mcpenv's, because the echo server and `run` load it at start-up.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator
+
+_LONGEST_VALUE = 1 << 20
+
+
+class Assignment:
+    """One variable of a file. `start` and `end` are the offsets of its value as written."""
+
+    __slots__ = ("end", "line", "name", "start", "value")
+
+    def __init__(self, name: str, value: str, line: int, start: int, end: int) -> None:
+        self.name = name
+        self.value = value
+        self.line = line
+        self.start = start
+        self.end = end
+
+
+def parse(text: str, *, multiline: bool = True) -> list[Assignment]:
+    """The common dialect, npm's `dotenv`: nothing is expanded. VS Code reads the same, but line by line."""
+    found = []
+    for name, line, start, skip_to in _openings(text, r"\ufeff?[ \t]*+(?:export[ \t]++)?([\w.-]++)(?:[ \t]*+=|:)"):
+        quoted = r"""(["'`])(?:\\\1|(?!\1)%s)*+\1(?=[ \t]*+(?:#|\r|\n|\Z))""" % (r"[\s\S]" if multiline else ".")
+        end = _end_of(quoted, text, start) or _end_of(r"[^#\r\n]*", text, start)
+        value = written = text[start:end].strip()
+        if len(value) > 1 and value[0] == value[-1] and value[0] in "\"'`":
+            value = value[1:-1].replace("\r\n", "\n")
+        if written.startswith('"'):
+            value = value.replace("\\n", "\n").replace("\\r", "\r")
+        found.append(Assignment(name, value, line, start, start + len(written)))
+        skip_to(end)
+    return found
+
+
+def parse_docker(text: str) -> list[Assignment]:
+    """`docker run --env-file`: everything after the first `=` is the value, quotes and comments included."""
+    return [
+        Assignment(name, text[start:end], line, start, end)
+        for name, line, start, _ in _openings(text, r"\ufeff?[ \t]*+([^\s#=]++)=", padded=False)
+        if (end := _end_of(r"[^\r\n]*", text, start))
+    ]
+
+
+def parse_dotenvy(text: str, lookup: Callable[[str], str | None]) -> list[Assignment]:
+    """Rust's `dotenvy`, in Codex and uv: `$V` and `${V}` expand, and a faulty line is skipped."""
+    found: list[Assignment] = []
+    earlier: dict[str, str] = {}
+    budget = 32 * _LONGEST_VALUE
+
+    def fill(match: re.Match[str]) -> str:
+        nonlocal budget
+        if match[1]:
+            return "\n" if match[1] == "n" else match[1]
+        name = match[2] or match[3] or ""
+        value = earlier[name] if name in earlier else lookup(name) or ""
+        budget -= len(value)
+        if budget < 0:
+            raise OverflowError("its variables expand past mcpenv's limit of 32 MiB")
+        return value
+
+    escape = r"""\\([\\'"$ n])"""
+    piece = rf"""'[^']*+'|"(?:{escape}|[^"\\])*+"|(?:{escape}|[^\s'"\\])++"""
+    for name, line, start, skip_to in _openings(text, r"[ \t]*+(?:export[ \t]++)?([A-Za-z_][\w.]*+)[ \t]*+="):
+        end = start if text.startswith("#", start) else _end_of(rf"(?:{piece})*+(?=[ \t]*+(?:#|\r|\n|\Z))", text, start)
+        if not end:
+            continue
+        earlier[name] = "".join(
+            part[0][1:-1]
+            if part[0][0] == "'"
+            else re.sub(
+                rf"{escape}|\$\{{([^}}]*+)\}}?|\$([^\W_]*)", fill, part[0][1:-1] if part[0][0] == '"' else part[0]
+            )
+            for part in re.finditer(piece, text[start:end])
+        )
+        found.append(Assignment(name, earlier[name], line, start, end))
+        skip_to(end)
+    return found
+
+
+def _end_of(pattern: str, text: str, start: int) -> int:
+    match = re.compile(pattern).match(text, start)
+    return match.end() if match else 0
+
+
+def _openings(text: str, pattern: str, *, padded: bool = True) -> Iterator[tuple[str, int, int, Callable[[int], None]]]:
+    """Each `NAME=` that starts a line: its name, line and end, and a way to pass over a value of several lines."""
+    opening = re.compile(f"(?m)^{pattern}" + r"[ \t]*+" * padded, re.ASCII)
+    position = counted = 0
+    line = 1
+
+    def skip_to(end: int) -> None:
+        nonlocal position
+        position = end
+
+    while match := opening.search(text, position):
+        line += text.count("\n", counted, match.start())
+        counted, position = match.span()
+        yield match[1], line, position, skip_to

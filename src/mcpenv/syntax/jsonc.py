@@ -1,0 +1,131 @@
+"""JSON with comments and trailing commas, which are recorded so that each client can judge them.
+
+They are blanked in place and the standard library parses the rest, so offsets hold and large files stay quick.
+"""
+
+from __future__ import annotations
+
+import json
+import re
+from typing import Any, NoReturn
+
+from mcpenv.model.document import Document, Route, Span, Spans
+from mcpenv.model.errors import FileError
+from mcpenv.syntax.depth import check_depth, too_deep
+
+_STRING = r'"(?:[^"\\\n]++|\\.)*+"?'
+_SPACE = re.compile(r"[ \t\r\n]*")
+_SKIPPER = json.JSONDecoder()
+_CAUSES = {
+    "Expecting value": ("a value is missing or not quoted", None),
+    "Expecting ',' delimiter": ("a comma or a closing bracket is missing", None),
+    "Expecting ':' delimiter": ("a colon is missing", None),
+    "Expecting property name": ("a key in double quotes is missing", None),
+    "Extra data": ("text follows the closing bracket", None),
+    "Illegal trailing comma": ("a value is missing before or after a comma", None),
+    "Unterminated string": ("a string is never closed", None),
+    "Invalid control character": ("a string holds a line break or tab, or is never closed", None),
+    "Invalid \\": ("a backslash starts no valid escape", "in a Windows path, write each \\ as \\\\ or /"),
+}
+
+
+class JsonDocument(Document):
+    format = "json"
+
+    def __init__(self, path: str, text: str) -> None:
+        super().__init__(path, text)
+        self.comments: list[Span] = []
+        self.trailing_commas: list[int] = []
+        self.plain = self.text  # the text with both blanked
+        self._repeated: dict[int, tuple[object, list[str]]] = {}
+        self._children: dict[Route, dict[str | int, Spans]] = {}
+        try:
+            self.data = self._parse()
+        except json.JSONDecodeError as error:
+            raise self._explain(error) from None
+        except RecursionError:
+            raise too_deep(path) from None
+        except ValueError:
+            raise FileError(path, "not valid JSON: a number is not one that JSON allows") from None
+        check_depth(path, self.data)
+
+    def spans(self, route: Route) -> Spans:
+        if not route:
+            return Spans(None, Span(self._skip(0), len(self.plain.rstrip())))
+        return self.children(route[:-1])[route[-1]]
+
+    def children(self, route: Route) -> dict[str | int, Spans]:
+        """Where each member of the table or list at `route` is written. Of repeated keys, the last."""
+        if route not in self._children:
+            self._children[route] = self._scan(self.spans(route).value.start)
+        return self._children[route]
+
+    def repeated_keys(self, table: object) -> list[str]:
+        return self._repeated.get(id(table), (None, []))[1]
+
+    def _parse(self) -> Any:
+        decoder = json.JSONDecoder(object_pairs_hook=self._table, parse_constant=_refuse)
+        try:
+            return decoder.decode(self.text)
+        except json.JSONDecodeError:
+            self.plain = re.sub(rf"{_STRING}|(//[^\r\n]*|/\*(?s:.*?)(?:\*/|\Z))", self._blank_comment, self.text)
+            self.plain = re.sub(rf"{_STRING}|[\[{{,]\s*+,|(,)(?=\s*+[\]}}])", self._blank_comma, self.plain)
+            return decoder.decode(self.plain)
+
+    def _table(self, pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        table = dict(pairs)
+        if len(table) < len(pairs):
+            last = {key: index for index, (key, _) in enumerate(pairs)}
+            self._repeated[id(table)] = table, list({key: 0 for i, (key, _) in enumerate(pairs) if last[key] != i})
+        return table
+
+    def _blank_comment(self, match: re.Match[str]) -> str:
+        comment = match[1]
+        if not comment or (comment.startswith("/*") and not comment[2:].endswith("*/")):
+            return match[0]
+        self.comments.append(Span(*match.span()))
+        return " " * len(comment)
+
+    def _blank_comma(self, match: re.Match[str]) -> str:
+        if not match[1]:
+            return match[0]
+        self.trailing_commas.append(match.start())
+        return " "
+
+    def _skip(self, position: int) -> int:
+        space = _SPACE.match(self.plain, position)
+        return space.end() if space else position
+
+    def _scan(self, start: int) -> dict[str | int, Spans]:
+        members: dict[str | int, Spans] = {}
+        text, position = self.plain, self._skip(start + 1)
+        while text[position] not in "]}":
+            name: str | int = len(members)
+            key = None
+            if text[start] == "{":
+                name, end = _SKIPPER.raw_decode(text, position)
+                key, position = Span(position, end), self._skip(self._skip(end) + 1)
+            end = _SKIPPER.raw_decode(text, position)[1]
+            members[name] = Spans(key, Span(position, end))
+            position = self._skip(end)
+            if text[position] == ",":
+                position = self._skip(position + 1)
+        return members
+
+    def _explain(self, error: json.JSONDecodeError) -> FileError:
+        if not self.plain.strip():
+            return FileError(self.path, "the file is empty", line=1, column=1, help="write {} in it, or delete it")
+        cause, help = next((v for start, v in _CAUSES.items() if error.msg.startswith(start)), ("a syntax error", None))
+        culprit = self.plain[error.pos : error.pos + 1]
+        if not self.plain[error.pos :].strip():
+            cause = "the file is cut off, or a closing bracket is missing"
+        elif culprit in "'\u201c\u201d\u2018\u2019":
+            cause, help = "a string is in single or typographic quotes", 'use straight double quotes (")'
+        elif culprit.isspace() and not culprit.isascii():
+            cause, help = "a no-break or other special space stands here", "replace it with an ordinary space"
+        line, column = self.position(error.pos)
+        return FileError(self.path, f"not valid JSON: {cause}", line=line, column=column, help=help)
+
+
+def _refuse(constant: str) -> NoReturn:
+    raise ValueError(constant)

@@ -1,0 +1,28 @@
+"""Picks a format's parser, loading it on first use."""
+
+from __future__ import annotations
+
+from mcpenv.model import limits
+from mcpenv.model.document import Document, Format
+from mcpenv.model.host import Host
+
+_LIMITS: dict[Format, int] = {"json": limits.JSON_BYTES, "toml": limits.TEXT_BYTES, "yaml": limits.YAML_BYTES}
+
+
+def read(host: Host, path: str, format: Format) -> Document:
+    """Raises `FileError` with the cause and its place."""
+    return parse(path, host.read_text(path, _LIMITS[format]), format)
+
+
+def parse(path: str, text: str, format: Format) -> Document:
+    if format == "toml":
+        from mcpenv.syntax.toml import TomlDocument
+
+        return TomlDocument(path, text)
+    if format == "yaml":
+        from mcpenv.syntax.yaml import YamlDocument
+
+        return YamlDocument(path, text)
+    from mcpenv.syntax.jsonc import JsonDocument
+
+    return JsonDocument(path, text)

@@ -1,0 +1,12 @@
+import pytest
+from hypothesis import settings
+
+from tests.scratch import Scratch
+
+settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=60)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def scratch(tmp_path):
+    return Scratch(tmp_path)

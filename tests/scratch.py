@@ -1,0 +1,60 @@
+"""A throwaway home and project, and mcpenv run there with nothing of the real environment."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+from mcpenv.model.host import Host
+
+PROGRAMS = ("probe", "demo-server", "node", "npx", "uvx", "docker", "python3")
+SCRIPTS = Path(sys.executable).parent
+
+
+class Scratch:
+    def __init__(self, root):
+        self.root = Path(root).resolve()
+        self.home, self.project, self.bin = self.root / "home", self.root / "project", self.root / "bin"
+        self.cwd = self.project
+        self.env = {"HOME": str(self.home), "PATH": os.pathsep.join([str(self.bin), "/usr/bin", "/bin"])}
+        if os.name == "nt":
+            self.env |= {"USERPROFILE": str(self.home), "SYSTEMROOT": os.environ["SYSTEMROOT"]}
+        self.home.mkdir()
+        self.project.mkdir()
+        for program in PROGRAMS:
+            self.write(f"bin/{program}{'.cmd' if os.name == 'nt' else ''}", "#!/bin/sh\n")
+
+    def write(self, name, content):
+        """Write text, bytes or JSON data below the root. Files in a `bin` folder are executable."""
+        path = self.root / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if not isinstance(content, str | bytes):
+            content = json.dumps(content, indent=2) + "\n"
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        if "bin" in Path(name).parts[:-1]:
+            path.chmod(0o755)
+        return path
+
+    def servers(self, name="project/.mcp.json", /, **entries):
+        return self.write(name, {"mcpServers": entries})
+
+    def host(self, env=None, **options):
+        return Host(environ=self.env | (env or {}), cwd=self.cwd, **options)
+
+    def run(self, *words, env=None, input=None, timeout=120):
+        """The installed command, as a real process."""
+        return subprocess.run(
+            [SCRIPTS / "mcpenv", *map(str, words)],
+            cwd=self.cwd,
+            env=self.env | (env or {}),
+            input=input or "",
+            capture_output=True,
+            encoding="utf-8",
+            timeout=timeout,
+        )
+
+    def json(self, *words, env=None):
+        result = self.run(*words, "--format", "json", env=env)
+        assert result.stdout, result.stderr
+        return json.loads(result.stdout)
