@@ -1,0 +1,100 @@
+"""This user's running processes, and which of them are MCP clients."""
+
+from __future__ import annotations
+
+import os
+import re
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from typing import NamedTuple
+
+import psutil
+
+from mcpenv.clients import NAMES, catalog
+from mcpenv.model.errors import UsageError
+from mcpenv.model.masking import mask_argument
+
+_INTERPRETER = re.compile(r"(?i)node(?:js)?|bun|deno|python[\d.]*|(?:ba|da|z)?sh")
+
+
+class RunningClient(NamedTuple):
+    client: str
+    process: psutil.Process  # the outermost one, which holds the environment that the client was started with
+
+
+def own_process(pid: str) -> psutil.Process:
+    """The process with this number. Raises `UsageError` unless it is running and this user's."""
+    if not re.fullmatch(r"[0-9]{1,9}", pid) or not int(pid):
+        raise UsageError(f"--pid takes a process number or auto, not {mask_argument(pid)!r}")
+    with reading(int(pid)):
+        process = psutil.Process(int(pid))
+        if process.status() == psutil.STATUS_ZOMBIE:
+            raise psutil.NoSuchProcess(process.pid)
+        if not is_ours(process):
+            raise UsageError(f"process {pid} belongs to another user; mcpenv reads only your own processes")
+    return process
+
+
+@contextmanager
+def reading(pid: int) -> Iterator[None]:
+    """Turns a failure to read a process into a `UsageError` that gives the cause."""
+    try:
+        yield
+    except psutil.NoSuchProcess:
+        raise UsageError(f"process {pid} is not running; `mcpenv ps` lists the clients that are") from None
+    except psutil.AccessDenied:
+        raise UsageError(f"process {pid} cannot be read: it is another user's, or the system protects it") from None
+
+
+def is_ours(process: psutil.Process) -> bool:
+    if sys.platform == "win32":
+        return process.username() == psutil.Process().username()
+    return process.uids().real == os.getuid()
+
+
+def running_clients(names: Sequence[str] = ()) -> list[RunningClient]:
+    """This user's running clients, or those of them that are named, oldest first."""
+    found = []
+    for process in psutil.process_iter():
+        with suppress(psutil.Error):
+            if is_ours(process) and (client := client_of(process, names)):
+                # Launchers, relaunches and an app's helpers are all one client.
+                parent = process.parent()
+                if not (parent and is_ours(parent) and client_of(parent, [client])):
+                    found.append((process.create_time(), process.pid, RunningClient(client, process)))
+    return [running for *_, running in sorted(found)]
+
+
+def client_of(process: psutil.Process, names: Sequence[str] = ()) -> str | None:
+    """The client that this process is, among those named."""
+    programs = program_names(process)
+    candidates = (name for name in NAMES if not names or name in names)
+    return next((name for name in candidates if not set(catalog.entry(name).programs).isdisjoint(programs)), None)
+
+
+def program_names(process: psutil.Process) -> list[str]:
+    """What a process goes by, most telling first: an interpreter's script, its first word, its name."""
+    try:
+        if process.status() == psutil.STATUS_ZOMBIE:
+            return []
+        words = process.cmdline()
+        names = [stem(word) for word in (*words[:1], process.name())]
+    except psutil.Error:
+        return []
+    if _INTERPRETER.fullmatch(names[0]) and {"-c", "-e"}.isdisjoint(words[1:2]):
+        names[:0] = [stem(word) for word in words[1:] if not word.startswith("-")][:1]
+    # macOS apps name their helpers "Code Helper (Plugin)".
+    return [name.partition(" Helper")[0] for name in names]
+
+
+def stem(path: str) -> str:
+    """A program's name, without its folder or an ending that only says how it is run."""
+    return re.sub(r"(?i)\.(?:exe|cmd|bat|[cm]?js)$", "", re.split(r"[/\\]", path)[-1])
+
+
+def describe(process: psutil.Process) -> str:
+    """Such as `process 4242 (claude)`."""
+    client, names = client_of(process), program_names(process)
+    known = [name for name in names if client and name in catalog.entry(client).programs]
+    return f"process {process.pid} ({mask_argument(known[0] if known else stem(process.name()))})"
