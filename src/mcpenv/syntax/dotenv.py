@@ -27,8 +27,10 @@ class Assignment:
 def parse(text: str, *, multiline: bool = True) -> list[Assignment]:
     """The common dialect, npm's `dotenv`: nothing is expanded. VS Code reads the same, but line by line."""
     found = []
-    for name, line, start, skip_to in _openings(text, r"\ufeff?[ \t]*+(?:export[ \t]++)?([\w.-]++)(?:[ \t]*+=|:)"):
-        quoted = r"""(["'`])(?:\\\1|(?!\1)%s)*+\1(?=[ \t]*+(?:#|\r|\n|\Z))""" % (r"[\s\S]" if multiline else ".")
+    for name, line, start, skip_to in _openings(
+        text, r"\ufeff?[ \t]*+(?:export[ \t]++)?([\w.-]++)(?:[ \t]*+=|:(?=\s))"
+    ):
+        quoted = r"""(["'`])(?:\\\1|(?!\1)%s)*\1(?=[ \t]*+(?:#|\r|\n|\Z))""" % (r"[\s\S]" if multiline else ".")
         end = _end_of(quoted, text, start) or _end_of(r"[^#\r\n]*", text, start)
         value = written = text[start:end].strip()
         if len(value) > 1 and value[0] == value[-1] and value[0] in "\"'`":
@@ -58,7 +60,7 @@ def parse_dotenvy(text: str, lookup: Callable[[str], str | None]) -> list[Assign
     def fill(match: re.Match[str]) -> str:
         nonlocal budget
         if match[1]:
-            return "\n" if match[1] == "n" else match[1]
+            return match[1][1].replace("n", "\n")
         name = match[2] or match[3] or ""
         value = earlier[name] if name in earlier else lookup(name) or ""
         budget -= len(value)
@@ -66,7 +68,7 @@ def parse_dotenvy(text: str, lookup: Callable[[str], str | None]) -> list[Assign
             raise OverflowError("its variables expand past mcpenv's limit of 32 MiB")
         return value
 
-    escape = r"""\\([\\'"$ n])"""
+    escape = r"""\\[\\'"$ n]"""
     piece = rf"""'[^']*+'|"(?:{escape}|[^"\\])*+"|(?:{escape}|[^\s'"\\])++"""
     for name, line, start, skip_to in _openings(text, r"[ \t]*+(?:export[ \t]++)?([A-Za-z_][\w.]*+)[ \t]*+="):
         end = start if text.startswith("#", start) else _end_of(rf"(?:{piece})*+(?=[ \t]*+(?:#|\r|\n|\Z))", text, start)
@@ -76,7 +78,7 @@ def parse_dotenvy(text: str, lookup: Callable[[str], str | None]) -> list[Assign
             part[0][1:-1]
             if part[0][0] == "'"
             else re.sub(
-                rf"{escape}|\$\{{([^}}]*+)\}}?|\$([^\W_]*)", fill, part[0][1:-1] if part[0][0] == '"' else part[0]
+                rf"({escape})|\$\{{([^}}]*+)\}}?|\$([^\W_]*)", fill, part[0][1:-1] if part[0][0] == '"' else part[0]
             )
             for part in re.finditer(piece, text[start:end])
         )

@@ -15,8 +15,10 @@ def inline(value: Any, format: Format) -> str:
         return "{ " + ", ".join(toml_pair(*pair) for pair in value.items()) + " }" if value else "{}"
     if format == "toml" and isinstance(value, list):
         return "[" + ", ".join(inline(item, format) for item in value) + "]"
+    if format == "toml" and not isinstance(value, str):
+        return str(value).lower() if isinstance(value, bool) else str(value)  # dates, inf and nan included
     text = json.dumps(value, ensure_ascii=False)
-    return re.sub("[\x7f-\x9f\u2028\u2029\ud800-\udfff\ufeff]", lambda char: f"\\u{ord(char[0]):04x}", text)
+    return re.sub("[\x7f-\x9f\u2028\u2029\ud800-\udfff\ufeff\ufffe\uffff]", lambda char: f"\\u{ord(char[0]):04x}", text)
 
 
 def toml_key(key: str) -> str:

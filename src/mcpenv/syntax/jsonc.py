@@ -121,6 +121,12 @@ class JsonDocument(Document):
             cause = "the file is cut off, or a closing bracket is missing"
         elif culprit in "'\u201c\u201d\u2018\u2019":
             cause, help = "a string is in single or typographic quotes", 'use straight double quotes (")'
+        elif self.plain.startswith("/*", error.pos):
+            cause = "a comment is never closed"
+        elif self.plain.startswith("<<<<<<<", error.pos):
+            cause, help = "a merge conflict is marked here", "resolve the conflict"
+        elif culprit == "#":
+            cause, help = "# starts no comment in JSON", "delete the comment"
         elif culprit.isspace() and not culprit.isascii():
             cause, help = "a no-break or other special space stands here", "replace it with an ordinary space"
         line, column = self.position(error.pos)

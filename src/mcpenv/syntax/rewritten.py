@@ -17,6 +17,7 @@ class RewrittenDocument(Document):
     def __init__(self, path: str, text: str, replacements: Sequence[tuple[Span, str]]) -> None:
         """`replacements` are in order, do not overlap, and count from after any BOM."""
         super().__init__(path, text)
+        self.replacements = replacements
         self._originals = [span for span, _ in replacements]
         self._pasted: list[Span] = []
         pieces: list[str] = []
@@ -30,10 +31,11 @@ class RewrittenDocument(Document):
         try:
             self._parsed = JsonDocument(path, rewritten)
         except FileError as error:
-            if error.line and error.column:
-                offset = sum(len(line) + 1 for line in rewritten.split("\n")[: error.line - 1]) + error.column - 1
-                error.line, error.column = self.position(self._start(offset))
-            raise
+            if not (error.line and error.column):
+                raise
+            offset = sum(len(line) + 1 for line in rewritten.split("\n")[: error.line - 1]) + error.column - 1
+            line, column = self.position(self._start(offset))
+            raise FileError(path, error.message, line=line, column=column, help=error.help) from None
         self.data = self._parsed.data
 
     def spans(self, route: Route) -> Spans:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from functools import cached_property
+from typing import NamedTuple
 
 import tomli
 
@@ -13,9 +14,18 @@ from mcpenv.model.errors import FileError
 from mcpenv.syntax.depth import check_depth, too_deep
 
 _BASIC = r'"(?:[^"\\\n]++|\\.)*+"'
-_KEY = rf"{_BASIC}|'[^']*'|[\w-]+"
+_KEY = rf"{_BASIC}|'[^'\n]*+'|[\w-]++"
 _SCALAR = rf'(?s)"""(?:[^"\\]++|\\.|"(?!""))*+"{{3,5}}|\'\'\'.*?\'{{3,5}}|{_BASIC}|\'[^\']*\'|[^\s,\]}}#]+(?: \d\d:[^\s,\]}}#]+)?'  # noqa: E501
-_FILLER = r"(?:[\s,]++|#[^\n]*+)*+"
+_QUOTED = r"\s*(\(.*\)|'.*'|\".*\")"
+
+
+class Statement(NamedTuple):
+    """A header, or a `key = value` pair."""
+
+    route: Route  # what it opens or sets
+    table: Route | None  # the table that a pair stands in; None for a header
+    parts: list[Span]  # of its dotted key
+    span: Span
 
 
 class TomlDocument(Document):
@@ -30,7 +40,7 @@ class TomlDocument(Document):
             self.data = tomli.loads(self.text)
         except tomli.TOMLDecodeError as error:
             # Its messages quote keys and characters, and in a broken file those may be part of a secret.
-            cause = re.sub(r"\s*(\(.*\)|'.*'|\".*\")", "", error.msg)
+            cause = error.msg if error.msg.startswith(("Expected '", "Unescaped")) else re.sub(_QUOTED, "", error.msg)
             help = (
                 "in a Windows path, use 'single quotes' or write each \\ as \\\\"
                 if "scape" in cause or "hex" in cause
@@ -48,6 +58,10 @@ class TomlDocument(Document):
         """A table that a header or a dotted key opens has that header or key as its value's span."""
         return self.layout.spans[route]
 
+    @property
+    def comments(self) -> list[Span]:
+        return self.layout.comments
+
     @cached_property
     def layout(self) -> Layout:
         return Layout(self.text)
@@ -58,6 +72,8 @@ class Layout:
 
     def __init__(self, text: str) -> None:
         self.spans: dict[Route, Spans] = {(): Spans(None, Span(0, len(text)))}
+        self.statements: list[Statement] = []
+        self.comments: list[Span] = []
         self._text = text
         self._position = 0
         self._table_counts: dict[Route, int] = {}
@@ -75,7 +91,8 @@ class Layout:
         return span
 
     def _skip_to_next(self) -> str:
-        self._take(_FILLER)
+        while self._text.startswith("#", self._take(r"[\s,]*+").end):
+            self.comments.append(self._take(r"[^\r\n]*+"))
         return self._text[self._position : self._position + 1]
 
     def _dotted_key(self) -> list[tuple[str, Span]]:
@@ -107,15 +124,19 @@ class Layout:
             if route in self._table_counts:
                 route += (self._table_counts[route] - 1,)
                 self.spans.setdefault(route, Spans(None, whole))
+        self.statements.append(Statement(route, None, [key for _, key in parts], whole))
         return route
 
-    def _pair(self, route: Route) -> None:
+    def _pair(self, table: Route) -> None:
         """pair = key "=" value"""
-        for name, key in self._dotted_key():
+        route, parts = table, self._dotted_key()
+        for name, key in parts:
             route += (name,)
             self.spans.setdefault(route, Spans(key, key))
         self._take(r"[ \t]*=[ \t]*")
         self.spans[route] = Spans(key, self._value(route))
+        whole = Span(parts[0][1].start, self._position)
+        self.statements.append(Statement(route, table, [key for _, key in parts], whole))
 
     def _value(self, route: Route) -> Span:
         """value = scalar | "[" value* "]" | "{" pair* "}" """

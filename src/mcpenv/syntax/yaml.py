@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import re
-from typing import Any
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any, cast
 
 import yaml
 
@@ -13,64 +15,144 @@ from mcpenv.model.errors import FileError
 from mcpenv.syntax.depth import too_deep
 
 
+class _Loader(yaml.BaseLoader):
+    """Only the pure-Python loader gives exact offsets. Unlike the standard, it allows no tab between tokens."""
+
+    def scan_to_next_token(self) -> None:
+        skip_spaces: Any = super().scan_to_next_token
+        skip_spaces()
+        while self.peek() == "\t" and (self.flow_level or not self.allow_simple_key or self._ends_line()):
+            self.forward()
+            skip_spaces()
+
+    def _ends_line(self) -> bool:
+        return re.compile(r"[ \t]{1,200}[#\r\n\0]").match(self.buffer, self.pointer) is not None
+
+
 class YamlDocument(Document):
     format = "yaml"
 
     def __init__(self, path: str, text: str) -> None:
         super().__init__(path, text)
+        self.blocks: set[Route] = set()  # the tables and lists that are written without brackets
+        self.aliases: set[Route] = set()  # what lies below one of these has its spans at the anchor
         self._spans: dict[Route, Spans] = {(): Spans(None, Span(0, len(self.text)))}
+        self._scalars: list[Span] = []
+        self._anchors: dict[str, tuple[Route, Any]] = {}
+        self._repeated: dict[int, tuple[object, list[str]]] = {}
         self._budget = limits.YAML_NODES
         try:
-            self._refuse_deep_nesting()
-            # Only the pure-Python loader gives exact offsets.
-            root = yaml.compose(self.text, Loader=yaml.BaseLoader)
+            self.data = self._stream(yaml.parse(self.text, Loader=_Loader))
+        except FileError:
+            raise
         except yaml.MarkedYAMLError as error:
-            line, column = self.position(error.problem_mark.index if error.problem_mark else 0)
             # Its messages quote the text, which may be part of a secret.
-            tab = "'\\t'" in (error.problem or "")
-            cause = (
-                "a tab is used for indentation"
-                if tab
-                else re.sub(r",? (but found|found)? ?['\"].*", "", error.problem or "")
-            )
-            raise FileError(path, f"not valid YAML: {cause}", line=line, column=column) from None
+            problem = error.problem or ""
+            cause = re.sub(r"(?s),? (?:but )?(?:found|got) .*", "", problem)
+            if not cause.startswith(("expected", "could not find expected")):
+                cause = re.sub(r"(?s) ?['\"].*", "", cause)
+            if "'\\t'" in problem:
+                cause = "a tab is used for indentation"
+            elif "cannot start any token" in problem:
+                cause = "a value that starts with @, ` or % needs quotes"
+            raise self._invalid(cause, error.problem_mark.index if error.problem_mark else 0) from None
         except (yaml.YAMLError, ValueError, OverflowError):
             raise FileError(path, "not valid YAML: it holds a control character or a faulty escape") from None
-        self.data = {} if root is None else self._build(root, ())
 
     def spans(self, route: Route) -> Spans:
         return self._spans[route]
 
-    def _refuse_deep_nesting(self) -> None:
-        depth = 0
-        for event in yaml.parse(self.text, Loader=yaml.BaseLoader):
-            depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
-            if depth > limits.DEPTH:
-                raise too_deep(self.path)
+    def repeated_keys(self, table: object) -> list[str]:
+        return self._repeated.get(id(table), (None, []))[1]
 
-    def _build(self, node: yaml.Node, route: Route) -> Any:
+    @cached_property
+    def comments(self) -> list[Span]:
+        starts = [0, *(span.end for span in self._scalars)]
+        ends = [*(span.start for span in self._scalars), len(self.text)]
+        comment = re.compile(r"#[^\r\n]*")
+        return [Span(*m.span()) for gap in zip(starts, ends, strict=True) for m in comment.finditer(self.text, *gap)]
+
+    def _invalid(self, cause: str, offset: int) -> FileError:
+        line, column = self.position(offset)
+        return FileError(self.path, f"not valid YAML: {cause}", line=line, column=column)
+
+    def _stream(self, events: Iterator[yaml.Event]) -> Any:
+        roots: list[Any] = []
+        for event in events:
+            if isinstance(event, yaml.DocumentStartEvent):
+                if roots:
+                    raise self._invalid("a second document starts here", _span(event).start)
+                roots.append(self._member(None, next(events), events, ()))
+        return {} if roots in ([], [None]) else roots[0]
+
+    def _member(self, key: Span | None, event: yaml.Event, events: Iterator[yaml.Event], route: Route) -> Any:
+        self._count(route)
+        start, end = _span(event)
+        anchor = cast(yaml.NodeEvent, event).anchor
+        if isinstance(event, yaml.AliasEvent):
+            if anchor not in self._anchors:
+                raise self._invalid("an alias names no anchor before it; a leading * needs quotes", start)
+            self.aliases.add(route)
+            self._spans[route] = Spans(key, Span(start, end))
+            return self._unfold(*self._anchors[anchor], route)
+        if isinstance(event, yaml.ScalarEvent):
+            data = event.value if event.style or event.tag in ("!", "tag:yaml.org,2002:str") else _plain(event.value)
+            end = self._scalar(event).end
+        else:
+            data, end = self._collection(event, events, route)
+        self._spans[route] = Spans(key, Span(start, end))
+        if anchor:
+            self._anchors[anchor] = route, data
+        return data
+
+    def _scalar(self, event: yaml.ScalarEvent) -> Span:
+        start, end = _span(event)
+        written = self.text[start:end].rstrip()  # a block scalar takes in the blank lines after it
+        header = len(written.partition("\n")[0]) if event.style in ("|", ">") else 0  # which may end in a comment
+        self._scalars.append(Span(start + header, start + len(written)))
+        return Span(start, start + len(written))
+
+    def _collection(self, opening: yaml.Event, events: Iterator[yaml.Event], route: Route) -> tuple[Any, int]:
+        is_list = isinstance(opening, yaml.SequenceStartEvent)
+        members: dict[Any, Any] = {}
+        while not isinstance(event := next(events), yaml.CollectionEndEvent):
+            name: str | int = len(members)
+            key = None
+            if not is_list:
+                if not isinstance(event, yaml.ScalarEvent):
+                    cause = "a key is not plain text; a value that starts with { or [ needs quotes"
+                    raise self._invalid(cause, _span(event).start)
+                name, key, event = event.value, self._scalar(event), next(events)
+                if name in members:
+                    self._repeated.setdefault(id(members), (members, []))[1].append(str(name))
+            members[name] = self._member(key, event, events, (*route, name))
+        data = list(members.values()) if is_list else members
+        if cast(yaml.CollectionStartEvent, opening).flow_style:
+            return data, _span(event).end
+        self.blocks.add(route)
+        return data, self._spans[*route, name].value.end
+
+    def _unfold(self, source: Route, data: Any, route: Route) -> Any:
+        members = data.items() if isinstance(data, dict) else enumerate(data) if isinstance(data, list) else ()
+        for step, member in members:
+            self._count((*route, step))
+            self._spans[*route, step] = self._spans[*source, step]
+            self._unfold((*source, step), member, (*route, step))
+        return data
+
+    def _count(self, route: Route) -> None:
         self._budget -= 1
         if self._budget < 0:
-            raise FileError(self.path, f"its aliases unfold past mcpenv's limit of {limits.YAML_NODES:,} values")
+            raise FileError(self.path, f"it unfolds past mcpenv's limit of {limits.YAML_NODES:,} values")
         if len(route) > limits.DEPTH:
             raise too_deep(self.path)
-        if isinstance(node, yaml.ScalarNode):
-            return node.value if node.style else _plain_scalar(node.value)
-        if isinstance(node, yaml.SequenceNode):
-            return [self._member(None, item, (*route, index)) for index, item in enumerate(node.value)]
-        pairs = ((key, value) for key, value in node.value if isinstance(key, yaml.ScalarNode))
-        return {key.value: self._member(_span(key), value, (*route, key.value)) for key, value in pairs}
-
-    def _member(self, key: Span | None, node: yaml.Node, route: Route) -> Any:
-        self._spans[route] = Spans(key, _span(node))
-        return self._build(node, route)
 
 
-def _span(node: yaml.Node) -> Span:
-    return Span(node.start_mark.index, node.end_mark.index)
+def _span(event: Any) -> Span:
+    return Span(event.start_mark.index, event.end_mark.index)
 
 
-def _plain_scalar(text: str) -> Any:
+def _plain(text: str) -> Any:
     if text in ("", "~", "null", "Null", "NULL"):
         return None
     if text in ("true", "True", "TRUE", "false", "False", "FALSE"):
