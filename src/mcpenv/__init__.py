@@ -1,3 +1,57 @@
 """Know exactly what each MCP server receives from each client, and why, without showing a secret."""
 
 __version__ = "0.1.0"
+__all__ = [
+    "BearerGuard",
+    "Finding",
+    "Forecast",
+    "Host",
+    "McpenvError",
+    "MissingVariablesError",
+    "Prediction",
+    "UsageError",
+    "Value",
+    "build_env",
+    "check",
+    "predict",
+    "require",
+]
+
+TYPE_CHECKING = False  # importing it from `typing` would slow the start of `run` and the echo server
+if TYPE_CHECKING:
+    from mcpenv.engine.checking import check
+    from mcpenv.engine.predicting import predict
+    from mcpenv.library.bearer import BearerGuard
+    from mcpenv.library.variables import MissingVariablesError, build_env, require
+    from mcpenv.model.errors import McpenvError, UsageError
+    from mcpenv.model.finding import Finding
+    from mcpenv.model.forecast import Forecast
+    from mcpenv.model.host import Host
+    from mcpenv.model.prediction import Prediction
+    from mcpenv.model.value import Value
+else:
+    _MODULES = {
+        "BearerGuard": "library.bearer",
+        "Finding": "model.finding",
+        "Forecast": "model.forecast",
+        "Host": "model.host",
+        "McpenvError": "model.errors",
+        "MissingVariablesError": "library.variables",
+        "Prediction": "model.prediction",
+        "UsageError": "model.errors",
+        "Value": "model.value",
+        "build_env": "library.variables",
+        "check": "engine.checking",
+        "predict": "engine.predicting",
+        "require": "library.variables",
+    }
+
+    def __getattr__(name: str) -> object:
+        if name not in _MODULES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        from importlib import import_module
+
+        return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
+
+    def __dir__() -> list[str]:
+        return [*__all__, "__version__"]

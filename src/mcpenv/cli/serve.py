@@ -1,0 +1,56 @@
+"""Run an MCP server that reports what reached it.
+
+Register it with a client and call its tools. env_echo shows PWD and WORKSPACE_SLUG. env_probe tells
+whether the names listed here arrived, and never their values. A caller cannot ask about other names.
+
+examples:
+  mcpenv serve --report API_TOKEN --report DATABASE_URL
+  mcpenv serve --expect SENTINEL=hello   does this public value arrive unchanged?
+  mcpenv serve --http 8765               which headers does the client really send?
+  mcpenv serve --doctor                  let an agent check this project's configs
+"""
+
+from __future__ import annotations
+
+import argparse
+import re
+
+from mcpenv.model.errors import UsageError
+
+_NAME = r"[\w.()-]+"
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    for flag, form, text in (
+        ("--report", "NAME", "tell this variable's state, length and source; repeatable"),
+        ("--expect", "NAME=VALUE", "tell only whether this variable equals a public value; repeatable"),
+    ):
+        parser.add_argument(flag, metavar=form, help=text, action="append", default=[])
+    parser.add_argument("--http", metavar="PORT", help="serve at http://127.0.0.1:PORT/mcp; 0 takes a free port")
+    parser.add_argument("--doctor", action="store_true", help="add read-only tools that check configs and read rules")
+
+
+def run(options: argparse.Namespace) -> int:
+    from mcpenv.server import echo, probe, stdio
+    from mcpenv.server.settings import Settings
+
+    # No message quotes what was given: where a name is wrong, a value often stands in its place.
+    if not all(re.fullmatch(_NAME, name) for name in options.report):
+        raise UsageError("--report takes one name, without a value; repeat it for more")
+    if not all(re.match(f"{_NAME}=", word) for word in options.expect):
+        raise UsageError("--expect takes NAME=VALUE")
+    if options.http is not None and not (re.fullmatch("[0-9]{1,5}", options.http) and int(options.http) < 65536):
+        raise UsageError("--http takes a port from 0 to 65535")
+
+    settings = Settings()
+    expected = dict(word.split("=", 1) for word in options.expect)
+    tools = [echo.echo_tool(settings), probe.probe_tool(settings, options.report, expected)]
+    if options.doctor:
+        from mcpenv.server.doctor import doctor_tools
+
+        tools += doctor_tools()
+    if options.http is None:
+        return stdio.serve(tools, settings.log)
+    from mcpenv.server import http
+
+    return http.serve(tools, settings.log, int(options.http))

@@ -1,0 +1,48 @@
+"""The variables that a server sees, settled once at its start."""
+
+from __future__ import annotations
+
+import os
+
+from mcpenv.library.process import own_environ, read_env_file, reason, stored_name
+from mcpenv.model.errors import FileError
+from mcpenv.server.log import Log
+
+
+class Settings:
+    """Each variable comes from the first that has it of the process, `.env` in the working folder, and a default."""
+
+    def __init__(self) -> None:
+        failures: list[str] = []
+        self._sources = {"process": own_environ(), ".env": _dotenv(failures), "default": _defaults(failures)}
+        self.log = Log(self.find("MCP_ECHO_ENV_LOG_LEVEL")[0] or "info")
+        for failure in failures:
+            self.log.write("error", failure)
+
+    def find(self, name: str) -> tuple[str, str] | tuple[None, None]:
+        """A variable's value and its source."""
+        key = stored_name(name)
+        for source, values in self._sources.items():
+            if key in values:
+                return values[key], source
+        return None, None
+
+
+def _dotenv(failures: list[str]) -> dict[str, str]:
+    if os.path.isfile(".env"):
+        try:
+            return read_env_file(".env")
+        except FileError as error:
+            failures.append(f"{error}; carrying on without it")
+    elif os.path.lexists(".env"):  # reading a named pipe could keep the client waiting for ever
+        failures.append(".env: cannot be read: not a regular file; carrying on without it")
+    return {}
+
+
+def _defaults(failures: list[str]) -> dict[str, str]:
+    try:
+        folder = os.getcwd()
+    except OSError as error:
+        failures.append(f"the working folder cannot be found: {reason(error)}")
+        return {}
+    return {"PWD": folder, "WORKSPACE_SLUG": os.path.basename(folder)}
