@@ -1,0 +1,41 @@
+"""Launch a server for a client that expands nothing.
+
+Completes the environment, fills ${NAME} and ${NAME:-default} in the command and its arguments
+without a shell, then becomes the server. All other text passes byte for byte. A placeholder that is
+unset and has no default stops the launch.
+
+examples:
+  mcpenv run --env-file .env --require API_TOKEN -- npx -y some-server
+  mcpenv run --env-file ~/.secrets.env -- db-server --url '${DATABASE_URL}'
+  mcpenv run --keyring API_TOKEN=orders/ada --env 'AUTH=Bearer ${API_TOKEN}' -- orders-server
+"""
+
+from __future__ import annotations
+
+import argparse
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.usage = "%(prog)s [OPTION ...] -- COMMAND [ARG ...]"
+    for flag, form, text in (
+        ("--env-file", "PATH", "fill names that are unset or empty from this file; later files win"),
+        ("--keyring", "NAME=SERVICE/USER", "then set NAME from the system's keychain (needs mcpenv[keyring])"),
+        ("--env", "NAME=TEMPLATE", "then set NAME to this text, with its placeholders filled"),
+        ("--require", "NAME", "stop unless NAME is set and not empty by then"),
+    ):
+        parser.add_argument(flag, metavar=form, help=text, action="append", default=[])
+    parser.add_argument("command", metavar="COMMAND", nargs="*", help="the server and its arguments")
+
+
+def run(options: argparse.Namespace) -> int:
+    from mcpenv.launcher import Launch, start
+
+    return start(
+        Launch(
+            options.command,
+            env_files=options.env_file,
+            keyring=options.keyring,
+            env=options.env,
+            require=options.require,
+        )
+    )

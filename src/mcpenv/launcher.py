@@ -1,0 +1,204 @@
+"""`mcpenv run`: completes the environment, fills placeholders, then becomes the server.
+
+It stands before every start of a server, so whatever a successful launch does not need is imported on use.
+"""
+
+from __future__ import annotations
+
+import os
+import re
+import signal
+import sys
+from collections.abc import Callable, Sequence
+
+from mcpenv.library.process import own_environ, read_env_file, reason, stored_name
+from mcpenv.model.errors import FileError, McpenvError, UsageError
+
+_OPTIONS = {"--env-file": "env_files", "--keyring": "keyring", "--env": "env", "--require": "require"}
+
+# A default may hold braces, and so further placeholders. The bound on their depth keeps the search linear.
+_DEFAULT_DEPTH = 6
+_DEFAULT = r"(?:[^{}]|\{" * _DEFAULT_DEPTH + "[^{}]*" + r"\})*" * _DEFAULT_DEPTH
+_PLACEHOLDER = rf"\$\{{([A-Za-z_][A-Za-z0-9_]*)(?::-({_DEFAULT}))?\}}"
+
+
+class Launch:
+    """A command line of `mcpenv run`, each option as it was written."""
+
+    __slots__ = ("command", "env", "env_files", "keyring", "require")
+
+    def __init__(
+        self,
+        command: Sequence[str],
+        *,
+        env_files: Sequence[str] = (),
+        keyring: Sequence[str] = (),
+        env: Sequence[str] = (),
+        require: Sequence[str] = (),
+    ) -> None:
+        self.command = command
+        self.env_files = env_files
+        self.keyring = keyring
+        self.env = env
+        self.require = require
+
+
+def parse(words: Sequence[str]) -> Launch | None:
+    """The launch that the words after `run` ask for; None if they ask for help or hold a faulty option."""
+    options: dict[str, list[str]] = {}
+    rest = iter(words)
+    for word in rest:
+        if word == "--":
+            break
+        if not word.startswith("-"):
+            return Launch([word, *rest], **options)
+        flag, equals, attached = word.partition("=")
+        value = attached if equals else next(rest, "-")
+        if flag not in _OPTIONS or (value.startswith("-") and not equals):
+            return None
+        options.setdefault(_OPTIONS[flag], []).append(value)
+    return Launch([*rest], **options)
+
+
+def fill(template: str, lookup: Callable[[str], str | None], unset: list[str]) -> str:
+    """`template` with `${V}` and `${V:-d}` filled. A name that has no value and no default is added to `unset`."""
+
+    def replace(match: re.Match[str]) -> str:
+        value = lookup(match[1])
+        if not value and match[2] is not None:
+            return fill(match[2], lookup, unset)
+        if value is None:
+            unset.append(match[1])
+        return value or ""
+
+    return re.sub(_PLACEHOLDER, replace, template) if "${" in template else template
+
+
+def start(launch: Launch) -> int:
+    """Become the server. This returns only on Windows, or after saying on stderr why nothing was started."""
+    try:
+        command, environ = _prepare(launch)
+    except McpenvError as error:
+        return _stop(str(error), 2 if isinstance(error, UsageError) else 1)
+    try:
+        return _become(command, environ)
+    except (OSError, ValueError) as error:
+        from mcpenv.model.masking import mask_argument
+
+        failure = f"cannot start {mask_argument(launch.command[0])!r}"
+        if not isinstance(error, OSError):
+            return _stop(f"{failure}: the command is empty, or a value cannot be passed to a process", 126)
+        if not isinstance(error, FileNotFoundError):
+            return _stop(f"{failure}: {reason(error)}", 126)
+        return _stop(f"{failure}: not found{'' if os.path.dirname(command[0]) else ' on PATH'}", 127)
+
+
+def _prepare(launch: Launch) -> tuple[list[str], dict[str, str]]:
+    if not launch.command:
+        raise UsageError("no command to start; write it after -- (see mcpenv run --help)")
+    secrets = [_split(word, "--keyring", "NAME=SERVICE/USER", ".+/.+") for word in launch.keyring]
+    templates = [_split(word, "--env", "NAME=TEMPLATE", ".*") for word in launch.env]
+    if any(not name or "=" in name for name in launch.require):
+        raise UsageError("--require takes the name of a variable, without a value")
+
+    environ = own_environ()
+    unset: list[str] = []
+
+    def lookup(name: str) -> str | None:
+        return environ.get(stored_name(name))
+
+    environ |= {name: value for name, value in _read_files(launch.env_files).items() if not lookup(name)}
+    for name, place in secrets:
+        environ[stored_name(name)] = _read_keyring(name, place)
+    for name, template in templates:
+        environ[stored_name(name)] = fill(template, lookup, unset)
+    command = [fill(word, lookup, unset) for word in launch.command]
+
+    if lacking := unset + [name for name in launch.require if not lookup(name)]:
+        from mcpenv.library.variables import MissingVariablesError
+
+        raise MissingVariablesError({name: "absent" if lookup(name) is None else "empty" for name in lacking})
+    return command, environ
+
+
+def _split(word: str, flag: str, form: str, pattern: str) -> tuple[str, str]:
+    name, equals, rest = word.partition("=")
+    if not (name and equals and re.fullmatch(pattern, rest, re.DOTALL)):
+        raise UsageError(f"{flag} takes {form} (see mcpenv run --help)")
+    return name, rest
+
+
+def _read_files(paths: Sequence[str]) -> dict[str, str]:
+    values: dict[str, str] = {}
+    for path in paths:
+        try:
+            values |= read_env_file(os.path.expanduser(path))
+        except FileError as error:
+            from mcpenv.model.masking import mask_argument
+
+            # Clients differ in where they start a server, which is the usual reason for a file not found.
+            where = "" if os.path.isabs(error.path) else f" (from {os.path.realpath('.')})"
+            raise McpenvError(f"--env-file {mask_argument(path)}{where}: {error.message}") from None
+    return values
+
+
+def _read_keyring(name: str, place: str) -> str:
+    from mcpenv.library.state import shown_name
+
+    option = f"--keyring {shown_name(name)}"
+    try:
+        import keyring
+    except ImportError:
+        raise McpenvError(f"{option}: this needs the extra: pip install 'mcpenv[keyring]'") from None
+    service, _, user = place.rpartition("/")
+    try:
+        secret = keyring.get_password(service, user)
+    except Exception as error:  # each backend has errors of its own, and their text may quote anything
+        raise McpenvError(f"{option}: the keychain cannot be read ({type(error).__name__})") from None
+    if secret is None:
+        raise McpenvError(f"{option}: the keychain has no such entry; store it with: keyring set SERVICE USER")
+    return secret
+
+
+def _become(command: list[str], environ: dict[str, str]) -> int:
+    # Only the differences are applied, so that entries which Python cannot represent pass too.
+    for name in os.environ.keys() - environ.keys():
+        del os.environ[name]
+    os.environ.update({name: value for name, value in environ.items() if os.environ.get(name) != value})
+    if sys.platform == "win32":
+        return _wait_for(command)
+    # Python ignores these two, and an ignored signal stays ignored across exec.
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+    signal.signal(signal.SIGXFSZ, signal.SIG_DFL)
+    return os.execvp(command[0], command)
+
+
+def _wait_for(command: list[str]) -> int:
+    """Windows has no exec, so the server runs as a child with our streams and console."""
+    import shutil
+    import subprocess
+
+    program = shutil.which(command[0])
+    if program is None:
+        raise FileNotFoundError
+    words = [program, *command[1:]]
+    signal.signal(signal.SIGINT, lambda *_: None)  # the console sends Ctrl-C to the server too
+    if not program.lower().endswith((".bat", ".cmd")):
+        return subprocess.call(words)
+    return subprocess.call(" ".join(map(_quote_for_cmd, words)), shell=True)
+
+
+def _quote_for_cmd(word: str) -> str:
+    """A batch file such as npx.cmd runs under cmd.exe, which would act on `&`, `%` and the like."""
+    if "\n" in word or "\r" in word:
+        raise ValueError("cmd.exe ends the command at a line break")
+    escaped = re.sub(r'(\\+)("|\Z)?', lambda run: run[0] if run[2] is None else run[1] + run[0], word)
+    # %cd:~,% expands to nothing, and keeps the % before it from opening a variable.
+    return '"' + escaped.replace('"', '""').replace("%", "%%cd:~,%") + '"'
+
+
+def _stop(message: str, status: int) -> int:
+    from mcpenv.model.masking import printable
+
+    print(f"mcpenv run: {printable(message)}", file=sys.stderr)
+    return status
