@@ -59,7 +59,7 @@ def test_listed_and_unlisted_headers(url):
     [
         (call("env_echo"), {"Origin": "http://other.example"}, 403, "Origin"),
         (call("env_echo"), {"Host": "other.example"}, 421, "Host"),
-        (call("nothing"), {}, 200, "-32602"),
+        (call("nothing"), {}, 200, "unknown tool"),
         ("{", {}, 400, "-32700"),
         ("", {"Content-Length": str(5 << 20)}, 413, "too large"),
     ],

@@ -5,10 +5,11 @@ from __future__ import annotations
 import logging
 import signal
 import socket
-from typing import Any
+from collections.abc import Awaitable, Callable
+from typing import Any, TypeVar
 
 import uvicorn
-from mcp import MCPError, types
+from mcp import types
 from mcp.server import Server, ServerRequestContext
 from starlette.applications import Starlette
 
@@ -17,10 +18,11 @@ from mcpenv.model.errors import McpenvError
 from mcpenv.server.log import Log
 from mcpenv.server.protocol import Refusal, find_tool
 from mcpenv.server.stdio import MESSAGE_BYTES
-from mcpenv.server.tool import SERVER_INFO, Tool
+from mcpenv.server.tool import SERVER_INFO, Tool, error_result
 
 _LOOPBACK = "127.0.0.1"
 _GRACE_SECONDS = 2
+_Result = TypeVar("_Result")
 
 
 def serve(tools: list[Tool], log: Log, port: int) -> int:
@@ -43,27 +45,36 @@ def serve(tools: list[Tool], log: Log, port: int) -> int:
 
 
 def _application(tools: list[Tool], log: Log) -> Starlette:
+    """It answers as the SDK's `MCPServer` does: no prompts or resources, and an error result for an unknown tool."""
     by_name = {tool.name: tool for tool in tools}
 
-    async def list_tools(context: ServerRequestContext[Any], params: object) -> types.ListToolsResult:
-        return types.ListToolsResult(tools=[types.Tool.model_validate(tool.definition) for tool in tools])
-
-    async def call_tool(
-        context: ServerRequestContext[Any], params: types.CallToolRequestParams
-    ) -> types.CallToolResult:
-        try:
-            tool = find_tool(by_name, params.name)
-        except Refusal as refusal:
-            raise MCPError(**refusal.error) from None
+    async def call(context: ServerRequestContext[Any], params: types.CallToolRequestParams) -> types.CallToolResult:
         assert context.request is not None
         sent = context.request.headers
         headers = {name: ", ".join(sent.getlist(name)) for name in sent}
-        return types.CallToolResult.model_validate(tool.call(params.arguments or {}, headers, log))
+        try:
+            result = find_tool(by_name, params.name).call(params.arguments or {}, headers, log)
+        except Refusal as refusal:
+            result = error_result(refusal.error["message"])
+        return types.CallToolResult.model_validate(result)
 
     server = Server(
-        SERVER_INFO["name"], version=SERVER_INFO["version"], on_list_tools=list_tools, on_call_tool=call_tool
+        SERVER_INFO["name"],
+        version=SERVER_INFO["version"],
+        on_call_tool=call,
+        on_list_tools=_always(types.ListToolsResult(tools=[types.Tool(**tool.definition) for tool in tools])),
+        on_list_prompts=_always(types.ListPromptsResult(prompts=[])),
+        on_list_resources=_always(types.ListResourcesResult(resources=[])),
+        on_list_resource_templates=_always(types.ListResourceTemplatesResult(resource_templates=[])),
     )
     # Given a loopback host, the SDK refuses any other `Host` or `Origin`.
     return server.streamable_http_app(
         host=_LOOPBACK, stateless_http=True, json_response=True, max_request_body_size=MESSAGE_BYTES
     )
+
+
+def _always(result: _Result) -> Callable[[object, object], Awaitable[_Result]]:
+    async def handler(context: object, params: object) -> _Result:
+        return result
+
+    return handler

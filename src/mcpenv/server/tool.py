@@ -56,10 +56,14 @@ class Tool:
             # The text of an error that is not ours may quote a value.
             text = str(error) if isinstance(error, McpenvError) else f"internal error ({type(error).__name__})"
             log.write("error", f"{self.name}: {text}")
-            return {"content": [{"type": "text", "text": text}], "isError": True}
+            return error_result(text)
         reply = json.loads(text)
         log.write("debug", f"{self.name} reply: {json.dumps(reply)}")
         return {"content": [{"type": "text", "text": text}], "structuredContent": reply}
+
+
+def error_result(text: str) -> Json:
+    return {"content": [{"type": "text", "text": text}], "isError": True}
 
 
 def object_schema(required: Json, optional: Json | None = None) -> Json:
