@@ -1,0 +1,1 @@
+"""Turns wanted changes into text splices, confirms them by predicting again, and writes files safely."""

@@ -1,0 +1,109 @@
+"""Compares the findings before and after some fixes: is each fault gone, and did an edit cause a new one?"""
+
+from __future__ import annotations
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from mcpenv.model.document import Node, Route
+from mcpenv.model.finding import Finding
+from mcpenv.model.fix import Fix, Insert, Put
+
+Identity = tuple[str | None, ...]
+
+
+class Cure(NamedTuple):
+    """One fix, and the findings that offer it: several clients may fault the same text."""
+
+    fix: Fix
+    findings: list[Finding]
+
+
+class Objection(NamedTuple):
+    """At least one of the `suspects` must not be applied."""
+
+    suspects: list[Cure]
+    reason: str
+
+
+def identity(finding: Finding) -> Identity:
+    return (*_kind(finding), finding.field, finding.message)
+
+
+def _kind(finding: Finding) -> Identity:
+    """What stays the same about a finding when an edit nearby shifts its line or its place in a list."""
+    field = re.sub(r"\.\d+", "", finding.field or "")
+    return finding.rule, finding.client, finding.file, finding.server, finding.variable, field
+
+
+def objections(cures: Sequence[Cure], before: Sequence[Finding], after: Sequence[Finding]) -> Iterator[Objection]:
+    earlier, later = Counter(map(identity, before)), Counter(map(identity, after))
+    by_server: dict[str | None, list[Cure]] = defaultdict(list)
+    for cure in cures:
+        by_server[cure.findings[0].server].append(cure)
+        if all(later[identity(finding)] >= earlier[identity(finding)] for finding in cure.findings):
+            yield Objection([cure], "the fault would remain")
+
+    gone = _Gone([finding for finding in before if later[identity(finding)] < earlier[identity(finding)]])
+    surplus = Counter(map(_kind, after)) - Counter(map(_kind, before))
+    for new in after:
+        if new.severity == "note" or later[identity(new)] <= earlier[identity(new)]:
+            continue
+        nearby = by_server.get(new.server, []) if new.server else cures
+        authors = [cure for cure in nearby if _wrote(cure.fix, new.node)]
+        if (authors or surplus[_kind(new)]) and not gone.hid(new, is_written=bool(authors)):
+            reason = f"it would cause {new.severity}[{new.rule}]: {new.message}"
+            yield Objection(authors or list(nearby or cures), reason)
+
+
+def _wrote(fix: Fix, node: Node | None) -> bool:
+    if node is None or node.document.path != fix.document.path:
+        return False
+    return any(isinstance(change, Put | Insert) and _covers(change.route, node.route) for change in fix.changes)
+
+
+def _covers(route: Route, other: Route) -> bool:
+    return other[: len(route)] == route
+
+
+class _Gone:
+    """The findings that the fixes removed, and what may have lain hidden behind them."""
+
+    def __init__(self, findings: list[Finding]) -> None:
+        self._by_server: dict[tuple[str, str | None], list[Finding]] = defaultdict(list)
+        self._unread: set[str] = set()  # the clients that passed over a table, or rejected an entry and maybe its file
+        for finding in findings:
+            self._by_server[finding.client, finding.server].append(finding)
+            if finding.prediction is None or finding.prediction.is_rejected:
+                self._unread.add(finding.client)
+
+    def hid(self, new: Finding, *, is_written: bool) -> bool:
+        """Whether `new` was a fault all along. `is_written` says that it lies in a value that a fix wrote."""
+        if new.node is None:
+            return False
+        cured = self._by_server.get((new.client, new.server), []) if new.server else []
+        old = next((finding.prediction for finding in cured if finding.prediction), None)
+        if old is None or new.prediction is None:
+            return not is_written and new.client in self._unread
+        if new.prediction.is_rejected and not old.is_rejected:
+            return False
+        if not is_written:
+            was_read = any(field.node.route == new.node.route for field in old.fields)
+            return not (was_read and old.status != "fails" and new.prediction.status == "fails")
+
+        texts = [node.data for node in old.entry.walk() if isinstance(node.data, str)]
+        if reference := new.reference:
+            if any(reference.text in text for text in texts):
+                return True
+            # A variable that was meant all along may turn out to be unset, empty or guarded.
+            meant = (finding for finding in cured if finding.variable == new.variable)
+            return reference.outcome not in ("foreign", "doubtful") and any(
+                finding.reference or reference.outcome != "guarded" for finding in meant
+            )
+        route = new.node.route
+        here = [finding for finding in cured if finding.node and _covers(finding.node.route, route)]
+        if any((finding.rule, finding.field) == (new.rule, new.field) for finding in here):
+            return False
+        return bool(here) or new.node.data in texts

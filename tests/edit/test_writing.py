@@ -1,0 +1,84 @@
+import os
+import signal
+import stat
+import subprocess
+import sys
+
+import pytest
+
+from mcpenv.edit.editor import EditError
+from mcpenv.edit.writing import Rewrite, write
+
+posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX modes, links and limits")
+
+
+@pytest.fixture
+def config(tmp_path):
+    path = tmp_path / "config.json"
+    path.write_bytes(b"old")
+    return path
+
+
+def rewrite(path, old="old", **options):
+    return Rewrite(str(path), "json", old, "\ufeffnew\r\n", **options)
+
+
+@posix
+def test_mode_owner_and_symlink_are_kept(config):
+    config.chmod(0o640)
+    if os.geteuid() == 0:
+        os.chown(config, 1234, 5678)
+    before = config.stat()
+    link = config.with_name("link.json")
+    link.symlink_to(config.name)
+    write(rewrite(link))
+    after = config.stat()
+    assert link.is_symlink()
+    assert config.read_bytes() == b"\xef\xbb\xbfnew\r\n"
+    assert (after.st_mode, after.st_uid, after.st_gid) == (before.st_mode, before.st_uid, before.st_gid)
+    assert sorted(os.listdir(config.parent)) == ["config.json", "link.json"]
+
+
+@posix
+def test_a_new_private_file_is_for_its_owner_only(tmp_path):
+    write(rewrite(tmp_path / "a/b/user.json", None))
+    write(rewrite(tmp_path / "shared.json", None, private=False))
+    (tmp_path / "usual").touch()
+    assert stat.S_IMODE((tmp_path / "a/b/user.json").stat().st_mode) == 0o600
+    assert (tmp_path / "shared.json").stat().st_mode == (tmp_path / "usual").stat().st_mode
+
+
+@pytest.mark.parametrize(
+    ("prepare", "old", "reason"),
+    [
+        (lambda path: None, "ol", "changed since"),
+        (lambda path: None, None, "changed since"),
+        (lambda path: path.chmod(0o444), "old", "read-only"),
+        (lambda path: os.link(path, path.with_name("twin")), "old", "hard links"),
+    ],
+)
+def test_a_file_is_left_alone(config, prepare, old, reason):
+    prepare(config)
+    with pytest.raises(EditError, match=reason):
+        write(rewrite(config, old))
+    assert config.read_bytes() == b"old"
+
+
+@posix
+@pytest.mark.parametrize("killed", [False, True])
+def test_running_out_of_room_or_dying_mid_write_leaves_the_old_file_whole(config, killed):
+    script = f"""
+import resource, signal
+from mcpenv.edit.writing import Rewrite, write
+signal.signal(signal.SIGXFSZ, signal.{"SIG_DFL" if killed else "SIG_IGN"})
+resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))
+write(Rewrite({str(config)!r}, "json", "old", "x" * 100_000))
+"""
+    result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, env={})
+    assert config.read_bytes() == b"old"
+    if killed:
+        assert result.returncode == -signal.SIGXFSZ
+    else:
+        assert "it cannot be written: file too large" in result.stderr
+        assert os.listdir(config.parent) == [config.name]
