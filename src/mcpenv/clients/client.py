@@ -15,12 +15,14 @@ if TYPE_CHECKING:
 
 Basis = Literal["measured", "source", "documented", "reported", "unknown"]
 BASES: tuple[Basis, ...] = ("measured", "source", "documented", "reported", "unknown")
+# Every client has a fact on each of these, if only that it is unknown.
+TOPICS = ("files", "placeholders", "unset", "empty", "inheritance", "dotenv", "cwd")
 
 
 class Fact(NamedTuple):
     topic: str
-    text: str
     basis: Basis
+    text: str
 
 
 class Place(NamedTuple):
@@ -36,4 +38,19 @@ class Client(NamedTuple):
     spelling: Spelling
     load: Callable[[Reading], None]  # finds the client's files and predicts their entries
     places: Callable[[Host], dict[Scope, Place]]  # the usual scope first
+    facts: tuple[Fact, ...]
+    version: str | None = None  # the release that the facts were checked on
+    owns: tuple[str, ...] = ()  # how the paths of its own files end
+    borrows: tuple[str, ...] = ()  # the same for other clients' files that it reads too
+    programs: tuple[str, ...] = ()  # what its process is called
     from_launcher: bool = False  # an app, which may not have this shell's environment
+    runs_scripts: bool | None = None  # on Windows, whether it starts a .cmd file without `cmd /c`
+
+
+def places(table: str, **paths: str | None) -> dict[Scope, Place]:
+    """A place for each scope that has a path."""
+    found: dict[Scope, Place] = {}
+    for scope, path in paths.items():
+        if path:
+            found[scope] = Place(path, (table,))  # type: ignore[index]  # keywords are scopes
+    return found

@@ -14,6 +14,7 @@ from mcpenv.model.errors import FileError
 from mcpenv.model.masking import MASK, mask_argument, mask_name, mask_setting
 from mcpenv.syntax.inline import inline
 from mcpenv.syntax.parse import parse
+from mcpenv.syntax.rewritten import bare_placeholders
 
 _STARTERS = frozenset("command cmd url uri httpUrl serverUrl".split())
 _ARGUMENTS = _STARTERS | {"args", "cwd", "envFile"}
@@ -40,10 +41,7 @@ def _parsed(text: str, format: Format) -> Document | None:
         return parse("", text, format)
     except FileError:
         pass
-    # A client that fills placeholders before it parses lets them stand outside strings.
-    bare = re.sub(
-        r'"(?:[^"\\\n]|\\.)*+"?|(\{(?:env|file):[^{}\n]*+\})', lambda m: (m[1] and "1" * len(m[1])) or m[0], text
-    )
+    bare = spliced(text, (Splice(start, end, "1" * (end - start)) for start, end in bare_placeholders(text)))
     try:
         return parse("", bare, format)
     except FileError:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import psutil
 
-from mcpenv.live.running import describe, own_process, reading, running_clients
+from mcpenv.live.running import describe, environment_of, own_process, reading, running_clients
 from mcpenv.model.errors import UsageError
 from mcpenv.model.host import Host
 
@@ -25,7 +25,7 @@ def host_of(process: psutil.Process, shell: Host, *, cwd: str | None = None) -> 
     """`shell` with the environment that `process` was started with."""
     with reading(process.pid):
         host = Host(
-            environ=process.environ(),
+            environ=environment_of(process),
             cwd=cwd or shell.cwd,
             platform=shell.platform,
             files=shell.files,

@@ -7,11 +7,12 @@ import re
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import cache
 from typing import NamedTuple
 
 import psutil
 
-from mcpenv.clients import NAMES, catalog
+from mcpenv.clients import NAMES, get_client
 from mcpenv.model.errors import UsageError
 from mcpenv.model.masking import mask_argument
 
@@ -53,24 +54,44 @@ def is_ours(process: psutil.Process) -> bool:
     return process.uids().real == os.getuid()
 
 
-def running_clients(names: Sequence[str] = ()) -> list[RunningClient]:
-    """This user's running clients, or those of them that are named, oldest first."""
+def running_clients(names: Sequence[str] = (), root: psutil.Process | None = None) -> list[RunningClient]:
+    """This user's running clients, oldest first: those that are named, if any are, and from `root` down, if given."""
     found = []
-    for process in psutil.process_iter():
+    for process in [root, *root.children(recursive=True)] if root else psutil.process_iter():
         with suppress(psutil.Error):
             if is_ours(process) and (client := client_of(process, names)):
                 # Launchers, relaunches and an app's helpers are all one client.
-                parent = process.parent()
+                parent = None if process == root else process.parent()
                 if not (parent and is_ours(parent) and client_of(parent, [client])):
                     found.append((process.create_time(), process.pid, RunningClient(client, process)))
     return [running for *_, running in sorted(found)]
 
 
+def started_by(client: str, process: psutil.Process) -> Iterator[psutil.Process]:
+    """The other programs that a client's own processes have started."""
+    with suppress(psutil.Error):
+        for child in process.children():
+            if client_of(child, [client]):
+                yield from started_by(client, child)
+            elif program_names(child):
+                yield child
+
+
 def client_of(process: psutil.Process, names: Sequence[str] = ()) -> str | None:
     """The client that this process is, among those named."""
     programs = program_names(process)
-    candidates = (name for name in NAMES if not names or name in names)
-    return next((name for name in candidates if not set(catalog.entry(name).programs).isdisjoint(programs)), None)
+    return next((name for name in names or NAMES if not set(_programs(name)).isdisjoint(programs)), None)
+
+
+def environment_of(process: psutil.Process) -> dict[str, str]:
+    """The variables that a process was started with."""
+    environ = process.environ()
+    if sys.platform == "linux":
+        # psutil reads this file as text, which turns the CR of a value from a CRLF file into LF.
+        with suppress(OSError), open(f"/proc/{process.pid}/environ", "rb") as file:
+            pairs = (os.fsdecode(entry).partition("=") for entry in file.read().split(b"\0"))
+            return {name: text for name, _, text in pairs if name in environ}
+    return environ
 
 
 def program_names(process: psutil.Process) -> list[str]:
@@ -96,5 +117,10 @@ def stem(path: str) -> str:
 def describe(process: psutil.Process) -> str:
     """Such as `process 4242 (claude)`."""
     client, names = client_of(process), program_names(process)
-    known = [name for name in names if client and name in catalog.entry(client).programs]
+    known = [name for name in names if client and name in _programs(client)]
     return f"process {process.pid} ({mask_argument(known[0] if known else stem(process.name()))})"
+
+
+@cache
+def _programs(client: str) -> tuple[str, ...]:
+    return get_client(client).programs

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from mcpenv.model.value import Value
 
@@ -10,13 +10,17 @@ _ASSUMED = Value(None, "inherited", "the environment where it runs")
 
 
 class Environment(dict[str, Value]):
-    """Variables by name. An `open_ended` one stands for any machine's: every name may be set, to anything."""
+    """Variables by name. An `open_ended` one stands for any machine's: a name may be set, to anything."""
 
-    __slots__ = ("ignores_case", "open_ended")
+    __slots__ = ("assumes", "ignores_case")
 
     def __init__(self, *, ignores_case: bool = False, open_ended: bool = False) -> None:
         self.ignores_case = ignores_case
-        self.open_ended = open_ended
+        self.assumes: Callable[[str], bool] | None = bool if open_ended else None  # which names may be set
+
+    @property
+    def open_ended(self) -> bool:
+        return self.assumes is not None
 
     def spelling(self, name: str) -> str:
         """The key under which `name` is, or would be, stored."""
@@ -25,7 +29,7 @@ class Environment(dict[str, Value]):
         return name
 
     def find(self, name: str) -> Value | None:
-        return self.get(self.spelling(name), _ASSUMED if self.open_ended else None)
+        return self.get(self.spelling(name), _ASSUMED if self.assumes and self.assumes(name) else None)
 
     def text(self, name: str) -> str:
         """The variable's text, for a client's own switches and paths; empty if it is unset."""
@@ -43,7 +47,8 @@ class Environment(dict[str, Value]):
 
     def overlaid(self, values: Mapping[str, Value] | None = None) -> Environment:
         """A copy, with `values` laid over it."""
-        copy = Environment(ignores_case=self.ignores_case, open_ended=self.open_ended)
+        copy = self.emptied()
+        copy.assumes = self.assumes
         copy.update(self)
         for name, value in (values or {}).items():
             copy.put(name, value)

@@ -13,6 +13,8 @@ class Files(Protocol):
     def read(self, path: str, limit: int) -> bytes:
         """At most `limit` bytes of a regular file. Raises `OSError` for anything else, without blocking."""
 
+    def exists(self, path: str) -> bool: ...
+
     def is_file(self, path: str) -> bool: ...
 
     def is_dir(self, path: str) -> bool: ...
@@ -36,6 +38,9 @@ class Disk:
         with open(path, "rb") as file:
             # Files under /proc claim to be empty, and reading some of them never ends.
             return file.read(min(limit, status.st_size))
+
+    def exists(self, path: str) -> bool:
+        return os.path.lexists(path)
 
     def is_file(self, path: str) -> bool:
         return os.path.isfile(path)
@@ -70,6 +75,9 @@ class MemoryFiles:
         if self._under:
             return self._under.read(path, limit)
         raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT))
+
+    def exists(self, path: str) -> bool:
+        return self.is_file(path) or self.is_dir(path) or bool(self._under and self._under.exists(path))
 
     def is_file(self, path: str) -> bool:
         return _normal(path) in self._texts or bool(self._under and self._under.is_file(path))

@@ -67,7 +67,7 @@ class Finding:
         key, value = self.node.spans
         if self.value is None:
             return key or value
-        if reference := self.reference:
+        if (reference := self.reference) and reference.text:
             # Escapes and the opening quote only ever push the placeholder to the right.
             start = self.node.document.text.find(reference.text, value.start + reference.start, value.end)
             if start >= 0:

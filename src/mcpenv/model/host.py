@@ -47,6 +47,7 @@ class Host:
         self.source = source
         self.headless = headless
         self.portable = portable
+        self.shell: Environment | None = None  # this shell's variables, where `environ` is another process's
         folder = os.fspath(cwd or ".")
         self.cwd = folder if folder.startswith("/") or _is_windows_path(folder) else os.path.abspath(folder)
         # Paths follow the file system that is at hand, which under --platform is not that platform's.
@@ -89,6 +90,31 @@ class Host:
         if self.portable:
             return None
         return (self.is_windows and self.environ.text("USERPROFILE")) or self.environ.text("HOME") or None
+
+    def at_home(self, *parts: str, moved_by: str = "") -> str | None:
+        """A path below the user's folder, or the one that the variable `moved_by` names instead."""
+        if moved := self.environ.text(moved_by):
+            return self.resolve(moved)
+        return self.home and self.resolve(self.home, *parts)
+
+    def app_data(self) -> str | None:
+        """Where this platform's desktop apps keep their settings."""
+        if self.is_windows:
+            return self.at_home("AppData", "Roaming", moved_by="APPDATA")
+        if self.platform == "macos":
+            return self.at_home("Library", "Application Support")
+        return self.at_home(".config", moved_by="XDG_CONFIG_HOME")
+
+    def machine_folder(self, *, linux: str, macos: str, windows: str) -> str | None:
+        """A folder that an administrator fills; None where this machine's files are not to be read."""
+        return None if self.portable else {"linux": linux, "macos": macos, "windows": windows}[self.platform]
+
+    def below(self, folder: str | None, *parts: str) -> str | None:
+        return folder and self.path.normpath(self.path.join(folder, *parts))
+
+    def expand_home(self, path: str) -> str:
+        """`path` with a leading `~` replaced, as a shell would."""
+        return self.home + path[1:] if self.home and path[:2] in ("~", "~/", "~\\") else path
 
     def resolve(self, *parts: str) -> str:
         """An absolute path, taken from the launch folder."""

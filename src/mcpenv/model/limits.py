@@ -15,3 +15,8 @@ EXPANDED_CHARS = 32 * MIB  # all that placeholders insert for one client
 
 def size(count: int) -> str:
     return f"{count // MIB} MiB" if count >= MIB else f"{count // KIB} KiB"
+
+
+VALUE_TOO_LONG = f"a value grows past mcpenv's limit of {size(VALUE_CHARS)} when it is expanded"
+TOO_MANY_PLACEHOLDERS = f"a value needs more than mcpenv's limit of {PLACEHOLDERS:,} substitutions; does it name itself?"
+TOO_MUCH_EXPANDED = f"its placeholders insert more than mcpenv's limit of {size(EXPANDED_CHARS)}"

@@ -16,7 +16,7 @@ Transport = Literal["stdio", "http", "sse"]
 Scope = Literal["managed", "user", "local", "project", "plugin"]
 Severity = Literal["error", "warning", "note"]
 
-ObstacleKind = Literal["file", "entry", "variable", "command", "cwd", "url", "header"]
+ObstacleKind = Literal["file", "entry", "reference", "variable", "env-file", "command", "cwd", "request"]
 
 
 class Obstacle(NamedTuple):
@@ -28,6 +28,7 @@ class Obstacle(NamedTuple):
     help: str | None = None
     fix: Fix | None = None
     stops: bool = True
+    severity: Severity = "error"
 
 
 class Prediction:
@@ -49,6 +50,7 @@ class Prediction:
         self.spelling = spelling
         self.host = host
         self.parent = parent  # the client's own environment
+        self.remark: str | None = None  # what to know about this client's handling of this file
         self.from_launcher = False  # the client is an app, which may not have this shell's environment
 
         self.shadowed_by: Prediction | None = None
@@ -66,6 +68,7 @@ class Prediction:
         self.withheld: dict[str, str] = {}  # shared between servers, so replace it rather than change it
         self.inheritance_known = True
         self.url: Field | None = None
+        self.tries_sse = False  # the client falls back to SSE where Streamable HTTP is refused
         self.headers: dict[str, Value] = {}
 
         self.fields: list[Field] = []  # every value that the entry spells out and the client reads

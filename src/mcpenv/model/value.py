@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Literal
+from typing import Any, Literal
 
 from mcpenv.model.credentials import is_plain
 from mcpenv.model.document import Node
@@ -23,13 +23,14 @@ Outcome = Literal[
     "unresolved",  # an input, setting or file that does not exist
 ]
 # What stands in for a placeholder that was not filled.
-Sent = Literal["written", "empty", "either", "garbled", "omitted", "nothing"]
+Sent = Literal["written", "empty", "either", "garbled", "default", "omitted", "nothing"]
 
 _SENT: dict[Sent, str] = {
     "written": "sent as written",
     "empty": "sent empty",
     "either": "may be sent empty or as written",
     "garbled": "sent garbled",
+    "default": "its default is sent",
     "omitted": "left out",
     "nothing": "the server does not start",
 }
@@ -119,6 +120,11 @@ class Reference:
             return self.name
         return None
 
+    def changed(self, **changes: Any) -> Reference:
+        """A copy with other attributes."""
+        kept = {name: getattr(self, name) for name in self.__slots__ if name != "end"}
+        return Reference(**(kept | changes))
+
     @property
     def is_empty(self) -> bool:
         return self.outcome == "filled" and self.variable is not None and self.variable.length == 0
@@ -186,6 +192,13 @@ class Field(Value):
             key=self.key,
             references=self.references,
             exact=self.exact and exact,
+        )
+
+    @property
+    def holds_variable(self) -> bool:
+        """Whether part of what arrives was taken from a variable or a file, which makes all of it secret."""
+        return any(found.variable and found.variable.kind != "injected" for found in self.references) or any(
+            found.outcome == "altered" for found in self.references
         )
 
     @property

@@ -11,7 +11,11 @@ _LIMITS: dict[Format, int] = {"json": limits.JSON_BYTES, "toml": limits.TEXT_BYT
 
 def read(host: Host, path: str, format: Format) -> Document:
     """Raises `FileError` with the cause and its place."""
-    return parse(path, host.read_text(path, _LIMITS[format]), format)
+    return parse(path, read_text(host, path, format), format)
+
+
+def read_text(host: Host, path: str, format: Format) -> str:
+    return host.read_text(path, _LIMITS[format])
 
 
 def parse(path: str, text: str, format: Format) -> Document:

@@ -3,12 +3,19 @@
 from __future__ import annotations
 
 import json
+import re
 from bisect import bisect_right
 from collections.abc import Sequence
 
 from mcpenv.model.document import Document, Route, Span, Spans
 from mcpenv.model.errors import FileError
 from mcpenv.syntax.jsonc import JsonDocument
+
+
+def bare_placeholders(text: str) -> list[Span]:
+    """The placeholders outside strings, which keep a file from being JSON until they are filled."""
+    tokens = re.finditer(r'"(?:[^"\\\n]++|\\.)*+"?|//.*|(\{(?:env|file):[^{}\n]*+\})', text)
+    return [Span(*token.span()) for token in tokens if token[1]]
 
 
 class RewrittenDocument(Document):

@@ -1,0 +1,39 @@
+name: Drift
+
+on:
+  schedule:
+    - cron: "23 5 * * 1,4"
+  workflow_dispatch:
+    inputs:
+      seed:
+        description: The first seed; by default, one that no earlier run has used
+        required: false
+
+permissions:
+  contents: read
+
+jobs:
+  drift:
+    name: ${{ matrix.client }}
+    runs-on: ubuntu-latest
+    timeout-minutes: 45
+    strategy:
+      fail-fast: false
+      matrix:
+        client: [claude-code, codex, gemini-cli, copilot-cli, opencode, qwen-code]
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.13"
+      - uses: actions/setup-node@v5
+        with:
+          node-version: 24
+      - run: pip install .
+      - name: Hold the newest release against the prediction
+        env:
+          CLIENT: ${{ matrix.client }}
+          SEED: ${{ inputs.seed || format('{0}000', github.run_number) }}
+        run: python -m drift --latest --client "$CLIENT" --seed "$SEED" --configs 100

@@ -1,0 +1,118 @@
+"""Install the real clients from npm and hold each against mcpenv: fact by fact, on random configs, and on the files
+that mcpenv writes. Exits 1 on any difference.
+"""
+
+from __future__ import annotations
+
+import argparse
+import sys
+import tempfile
+from collections import Counter
+from pathlib import Path
+
+from drift import written
+from drift.generator import generate
+from drift.install import install
+from mcpenv.clients import get_client
+from mcpenv.clients.client import Client
+from mcpenv.clients.recipes import RECIPES
+from mcpenv.live.measure.comparing import compare
+from mcpenv.live.measure.delivery import Difference
+from mcpenv.live.measure.measuring import measure
+from mcpenv.live.measure.trial import Trial
+from mcpenv.model.errors import McpenvError
+from mcpenv.report.style import columns
+
+CLIENTS = [name for name, recipe in RECIPES.items() if recipe.package and not recipe.named_config]
+PARTS = ("facts", "random", "written")
+_FIGURES = ("facts", "configs", "started", "stopped", "values", "unknown", "written", "differences")
+_TIMEOUT = 120
+
+
+def main() -> int:
+    options = _parser().parse_args()
+    rows, total = [["client", "version", *_FIGURES]], Counter[str]()
+    for client in map(get_client, options.client or CLIENTS):
+        wanted = "latest" if options.latest or not client.version else client.version
+        program, version = install(RECIPES[client.name], wanted, options.folder.resolve() / client.name)
+        print(f"{client.title} {version}", file=sys.stderr)
+        figures = Counter[str]()
+        parts = options.only or PARTS
+        if "facts" in parts:
+            figures += _facts(client, program)
+        if "random" in parts:
+            for seed in range(options.seed, options.seed + options.configs):
+                figures += _random_config(client, program, seed, show=options.show)
+        if "written" in parts:
+            figures += _written_files(client, program)
+        rows.append([client.name, version, *(str(figures[name]) for name in _FIGURES)])
+        total += figures
+    print(*columns([*rows, ["total", "", *(str(total[name]) for name in _FIGURES)]]), sep="\n")
+    return 1 if total["differences"] else 0
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="python -m drift", description=__doc__)
+    parser.add_argument("--client", action="append", choices=CLIENTS, help="repeatable (default: all)")
+    parser.add_argument("--only", action="append", choices=PARTS, help="repeatable (default: all)")
+    parser.add_argument("--configs", type=int, default=50, help="random configs for each client (default: 50)")
+    parser.add_argument("--seed", type=int, default=0, help="the first config's seed; the others count up from it")
+    parser.add_argument("--latest", action="store_true", help="the newest releases, not the modelled ones")
+    parser.add_argument("--show", action="store_true", help="print each config that differs, and the client's output")
+    folder = Path(tempfile.gettempdir(), "mcpenv-drift")
+    parser.add_argument("--folder", type=Path, default=folder, help="where the clients are installed and kept")
+    return parser
+
+
+def _facts(client: Client, program: str) -> Counter[str]:
+    try:
+        results = measure(client.name, RECIPES[client.name], client.spelling, [program], timeout=_TIMEOUT)
+    except McpenvError as error:
+        print(f"{client.name}: {error}")
+        return Counter(differences=1)
+    for result in results:
+        for field, predicted, observed in result.mismatches:
+            print(f"{client.name}, {result.topic}, {result.label}: {field}: predicted {predicted}, observed {observed}")
+    return Counter(facts=len(results), differences=sum(len(result.mismatches) for result in results))
+
+
+def _random_config(client: Client, program: str, seed: int, *, show: bool) -> Counter[str]:
+    trial = generate(RECIPES[client.name], client.spelling, f"{client.name} {seed}")
+    comparison = compare(trial, client.name, [program], timeout=_TIMEOUT)
+    _report(f"{client.name}, seed {seed}", comparison.differences)
+    if show and comparison.differences:
+        _show(trial, comparison.run.output)
+    values = [value for delivery in comparison.predicted.values() for value in delivery.values()]
+    return Counter(
+        configs=1,
+        started=len(comparison.run.observed),
+        stopped=len(trial.names - comparison.run.observed.keys()),
+        values=len(values) - values.count(None),
+        unknown=values.count(None),
+        differences=len(comparison.differences),
+    )
+
+
+def _written_files(client: Client, program: str) -> Counter[str]:
+    figures = Counter[str]()
+    for scenario in written.scenarios(client.name):
+        differences = written.deliver(scenario, program, timeout=_TIMEOUT)
+        _report(f"{client.name}, after {scenario.label}", differences)
+        figures.update(written=1, differences=len(differences))
+    return figures
+
+
+def _report(where: str, differences: list[Difference]) -> None:
+    for server, field, *sides in differences:
+        expected, observed = (ascii(side[field]) if field in side else "nothing" for side in sides)
+        print(f"{where}: {server} {field}: expected {expected}, observed {observed}", flush=True)
+
+
+def _show(trial: Trial, output: str) -> None:
+    for path, text in trial.texts({}).items():
+        print(f"--- {path}\n{text}")
+    print(f"--- environment, in {trial.cwd}\n{trial.env!a}\n--- the client's output\n{output[-2000:]}")
+
+
+if __name__ == "__main__":
+    sys.exit(main())

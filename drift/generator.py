@@ -1,0 +1,138 @@
+"""Seeded random configs. The generator knows each client's files and keys, and nothing of what it does with them."""
+
+from __future__ import annotations
+
+import os
+from random import Random
+from typing import Any
+
+from drift.texts import Vocabulary
+from mcpenv.clients.recipes import Config, Recipe
+from mcpenv.live.measure.trial import HEADER_PREFIX, QUIRKS, Trial
+from mcpenv.model.spelling import Spelling
+
+_SUBFOLDER = "project/app"
+_FOLDERS = ("sub", "./sub/", "sub/..", "", ".", "nowhere", "~", "@ROOT@/tmp")
+_COMMANDS = ("recorder", "@ROOT@/bin/recorder", "../bin/recorder", "~/../bin/recorder", "recorder ", "absent")
+_HEADERS = ("Authorization", *(HEADER_PREFIX + name for name in "ABC"), HEADER_PREFIX.lower() + "a")
+_HARMLESS_KEYS = (("disabled", True), ("disabled", False), ("enabled", False), ("enabled", True), ("note", "x"))
+_WRONG_KEYS = (("envFile", ".env"), ("env", {"STRAY": "x"}), ("environment", {"STRAY": "x"}))
+_TYPES = ("stdio", "local", "http", "streamable-http", "streamableHttp", "remote", "sse")
+_NOT_TEXT = (8080, 0, 1.5, True, False)
+
+
+def generate(recipe: Recipe, spelling: Spelling, seed: str) -> Trial:
+    return _Generator(recipe, spelling, Random(seed)).trial
+
+
+class _Generator:
+    def __init__(self, recipe: Recipe, spelling: Spelling, random: Random) -> None:
+        self.random = random
+        self.spelling = spelling
+        self.words = Vocabulary(random, recipe, spelling)
+        self.trial = Trial(recipe, spelling, trusted=self._chance(0.9))
+        # One malformed entry stops every server of some clients, so most configs have none.
+        self.malformed = self._chance(0.25)
+        self.configs = list(recipe.configs)
+        self._add_folders()
+        self._add_variables()
+        for index in range(random.randint(5, 9)):
+            self._add_server(f"s{index}")
+        if self._chance(0.2):
+            files = [path for path in self.trial.files if path.endswith(".env") or self._holds_servers(path)]
+            self.trial.quirks[random.choice(files)] = random.choice(QUIRKS)
+
+    def _chance(self, probability: float) -> bool:
+        return self.random.random() < probability
+
+    def _holds_servers(self, path: str) -> bool:
+        return any(config.path == path for config in self.configs)
+
+    def _add_folders(self) -> None:
+        trial = self.trial
+        if self._chance(0.5):
+            trial.files["project/.git/HEAD"] = "ref: refs/heads/main\n"
+        if self._chance(0.3):
+            trial.cwd = _SUBFOLDER
+            nested = (config for config in trial.recipe.configs if config.path.startswith("project/"))
+            self.configs += [config._replace(path=_in_subfolder(config.path)) for config in nested]
+        trial.files[f"{trial.cwd}/sub/keep"] = ""
+        trial.files["home/key"] = self.random.choice(("filed\n", ' a "quoted"\nsecond line \n', "${ALPHA}", ""))
+
+    def _add_variables(self) -> None:
+        trial, words = self.trial, self.words
+        trial.env |= {name: words.value(name) for name in words.names if self._chance(0.6)}
+        trial.env |= {"TOOLS": "@ROOT@/bin", "BASE": "@URL@", "FOLDER": "sub"}
+        for path in trial.recipe.dotenvs:
+            if self._chance(0.35):
+                trial.files[self._somewhere(path)] = words.dotenv()
+        for table in trial.recipe.env_tables:
+            if self._chance(0.3):
+                names = self.random.sample(words.names, 3)
+                trial.table(self._somewhere(table.path), table.table).update({n: words.value(n) for n in names})
+
+    def _somewhere(self, path: str) -> str:
+        return _in_subfolder(path) if self.trial.cwd == _SUBFOLDER and self._chance(0.5) else path
+
+    def _add_server(self, name: str) -> None:
+        is_local = self._chance(0.6)
+        for layer, config in enumerate(self.random.sample(self.configs, self.random.choice((1, 1, 2)))):
+            is_local ^= bool(layer) and self.malformed and self._chance(0.3)
+            entry = self._local(name, config) if is_local else self._remote(name, config)
+            if self._chance(0.15):
+                entry.setdefault(*self.random.choice(_HARMLESS_KEYS + (_WRONG_KEYS if is_local else ())))
+            if self.malformed and self._chance(0.2):
+                self._spoil(entry)
+
+    def _local(self, name: str, config: Config) -> dict[str, Any]:
+        random, words = self.random, self.words
+        keys = [random.choice((words.name(), f"OWN_{index}")) for index in range(random.randint(0, 5))]
+        env = {key: words.text() for key in keys}
+        if self._chance(0.1):
+            env[random.choice(("PYTHONPATH", "PATH"))] = random.choice(("@ROOT@/bin", f"/x:{self._refer('PATH')}"))
+        command = None
+        if os.name == "posix" and self._chance(0.25):
+            command = random.choice((*_COMMANDS, self._refer("TOOLS") + "/recorder"))
+        args = [words.text() for _ in range(random.randint(0, 5))]
+        entry = self.trial.stdio(name, args, env, command=command, config=config)
+        if self._chance(0.25):
+            entry["cwd"] = random.choice((*_FOLDERS, self._refer("FOLDER")))
+        if self.spelling.forward and self._chance(0.7):
+            entry[self.spelling.forward] = random.sample([*words.names, words.text()], random.randint(1, 6))
+        return entry
+
+    def _remote(self, name: str, config: Config) -> dict[str, Any]:
+        random, words = self.random, self.words
+        headers = {header: words.text() for header in random.sample(_HEADERS, random.randint(0, 3))}
+        tail = random.choice(("", "", f"?q={words.text()}", f"deep/er/{words.text()}"))
+        base = random.choice(("@URL@",) * 8 + (self._refer("BASE"), "http://me:pw@@HOST@"))
+        entry = self.trial.remote(name, tail, headers, base=base, config=config)
+        if self.spelling.bearer and self._chance(0.5):
+            entry[self.spelling.bearer] = words.name()
+        if self.spelling.header_variables and self._chance(0.6):
+            entry[self.spelling.header_variables] = {header: words.name() for header in random.sample(_HEADERS[:4], 2)}
+        return entry
+
+    def _spoil(self, entry: dict[str, Any]) -> None:
+        """A value of the wrong type, a wrong or missing `type`, or an entry that is only a patch."""
+        tables = [table for table in entry.values() if isinstance(table, dict)]
+        roll = self.random.random()
+        if roll < 0.4 and tables:
+            table = self.random.choice(tables)
+            table[self.random.choice(list(table))] = self.random.choice(_NOT_TEXT)
+        elif roll < 0.5 and "args" in entry:
+            entry["args"].append(self.random.choice(_NOT_TEXT))
+        elif roll < 0.7:
+            entry["type"] = self.random.choice(_TYPES)
+        elif roll < 0.85:
+            entry.pop("type", None)
+        else:
+            for key in [key for key, value in entry.items() if not isinstance(value, dict)]:
+                del entry[key]
+
+    def _refer(self, name: str) -> str:
+        return self.spelling.reference(name, "command") or f"${{{name}}}"
+
+
+def _in_subfolder(path: str) -> str:
+    return path.replace("project/", _SUBFOLDER + "/", 1)

@@ -1,0 +1,137 @@
+"""Has mcpenv write a config, then holds the real client against the values that were meant, not those predicted."""
+
+from __future__ import annotations
+
+import os
+import sysconfig
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from mcpenv.clients import get_client
+from mcpenv.clients.recipes import RECIPES
+from mcpenv.live.measure.delivery import Difference
+from mcpenv.live.measure.lab import laid_out
+from mcpenv.live.measure.trial import RECORDER, Trial, filled
+
+_TOKEN, _REGION = "tok-7Hq2$word9.Zx81Lm", 'north "1" a&b'
+_AWKWARD_ARGS = ('{"a":1}', "a b", "x?a=1&b=2")
+_ARRIVING_ARGS = {f"args.{index}": text for index, text in enumerate(_AWKWARD_ARGS, 1)}
+_LOCAL = {"env.SERVICE_TOKEN": _TOKEN, "env.MODE": "fast lane"}
+_REMOTE = {"headers.authorization": f"Bearer {_TOKEN}", "headers.x-probe-region": _REGION}
+_HEADERS = {"Authorization": "Bearer ${SERVICE_TOKEN}", "X-Probe-Region": "${REGION}"}
+
+
+class Scenario(NamedTuple):
+    label: str
+    trial: Trial
+    commands: list[list[str]]
+    intended: dict[str, dict[str, str]]  # by server and field
+
+
+def scenarios(client: str) -> Iterator[Scenario]:
+    if client == "claude-code":
+        yield from (_fixed_for_claude(), _converted_from_codex())
+    elif client == "codex":
+        yield from (_fixed_for_codex(), _converted_from_claude())
+    else:
+        return
+    yield from (_added(client, scope) for scope in ("user", "project"))
+
+
+def deliver(scenario: Scenario, program: str, *, timeout: float) -> list[Difference]:
+    with laid_out(scenario.trial) as lab:
+        # A written entry may name `mcpenv run`.
+        scripts = sysconfig.get_path("scripts")
+        lab.env["PATH"] += os.pathsep + scripts
+        for words in scenario.commands:
+            done = lab.launch([os.path.join(scripts, "mcpenv"), *words], timeout=timeout)
+            if done.status != 0:
+                return [Difference(f"mcpenv {words[0]}", "status", {"status": "0"}, {"status": done.output})]
+        run = lab.launch([program, *scenario.trial.recipe.arguments], expected=scenario.intended, timeout=timeout)
+        intended = filled(scenario.intended, lab.tokens)
+    return [
+        Difference(server, field, fields, run.observed.get(server, {}))
+        for server, fields in intended.items()
+        for field in fields
+        if run.observed.get(server, {}).get(field) != fields[field]
+    ]
+
+
+def _trial(client: str) -> Trial:
+    trial = Trial(RECIPES[client], get_client(client).spelling)
+    trial.env |= {"SERVICE_TOKEN": _TOKEN, "REGION": _REGION}
+    return trial
+
+
+def _fixed_for_claude() -> Scenario:
+    trial = _trial("claude-code")
+    shared = trial.recipe.configs[1]
+    trial.files["home/data/keep"] = ""
+    trial.stdio("foreign", ["{env:REGION}"], {"KEY": "${env:SERVICE_TOKEN}", "AREA": "$REGION"}, config=shared)
+    trial.stdio("paths", ["~/data", "${CLAUDE_PROJECT_DIR}/src"], config=shared)
+    trial.stdio("number", env={"PORT": 8080}, config=shared)
+    trial.stdio("misnamed", config=shared)["environment"] = {"MODE": "fast lane"}
+    del trial.remote("untyped", headers=_HEADERS, config=shared)["type"]
+    intended = {
+        "foreign": {"args.1": _REGION, "env.KEY": _TOKEN, "env.AREA": _REGION},
+        "paths": {"args.1": "@ROOT@/home/data", "args.2": "./src"},
+        "number": {"env.PORT": "8080"},
+        "misnamed": _LOCAL,
+        "untyped": _REMOTE,
+    }
+    return Scenario("check --fix", trial, [["check", "--fix", "--unsafe-fixes"]], intended)
+
+
+def _fixed_for_codex() -> Scenario:
+    trial = _trial("codex")
+    trial.files["home/data/keep"] = ""
+    trial.stdio("forwarded", env={"SERVICE_TOKEN": "${SERVICE_TOKEN}", "MODE": "fast lane"})
+    trial.stdio("paths", ["~/data"])
+    trial.stdio("number", env={"PORT": 8080})
+    trial.remote("headers", headers=_HEADERS)
+    trial.remote("misnamed")["headers"] = {"X-Probe-Mode": "fast lane"}
+    intended = {
+        "forwarded": _LOCAL,
+        "paths": {"args.1": "@ROOT@/home/data"},
+        "number": {"env.PORT": "8080"},
+        "headers": _REMOTE,
+        "misnamed": {"headers.x-probe-mode": "fast lane"},
+    }
+    return Scenario("check --fix", trial, [["check", "--fix", "--unsafe-fixes"]], intended)
+
+
+def _added(client: str, scope: str) -> Scenario:
+    add = ["add", "--client", client, "--scope", scope]
+    settings = ["--env", "SERVICE_TOKEN", "--env", "MODE=fast lane"]
+    headers = [word for name, text in _HEADERS.items() for word in ("--header", f"{name}: {text}")]
+    commands = [
+        [*add, *settings, "local", "--", "@PYTHON@", "-I", RECORDER, "local", *_AWKWARD_ARGS],
+        [*add, "--url", "@URL@/mcp/remote/", *headers, "remote"],
+    ]
+    intended = {"local": _LOCAL | _ARRIVING_ARGS, "remote": _REMOTE}
+    return Scenario(f"add --scope {scope}", _trial(client), commands, intended)
+
+
+def _converted_from_claude() -> Scenario:
+    source = _trial("claude-code")
+    source.stdio("local", _AWKWARD_ARGS, {"SERVICE_TOKEN": "${SERVICE_TOKEN}", "MODE": "fast lane"})
+    # Codex has no way to say these, so they go through `mcpenv run`.
+    source.stdio("launched", [*_AWKWARD_ARGS, "--region=${REGION}"], {"KEY": "${SERVICE_TOKEN}", "N": "${UNSET:-5}"})
+    source.remote("remote", headers=_HEADERS)
+    launched = _ARRIVING_ARGS | {"args.4": f"--region={_REGION}", "env.KEY": _TOKEN, "env.N": "5"}
+    intended = {"local": _LOCAL | _ARRIVING_ARGS, "launched": launched, "remote": _REMOTE}
+    return _converted(source, "claude-code", "codex", intended)
+
+
+def _converted_from_codex() -> Scenario:
+    source = _trial("codex")
+    source.stdio("local", _AWKWARD_ARGS, {"MODE": "fast lane"})["env_vars"] = ["SERVICE_TOKEN"]
+    by_name = {"bearer_token_env_var": "SERVICE_TOKEN", "env_http_headers": {"X-Probe-Region": "REGION"}}
+    source.remote("remote").update(by_name)
+    return _converted(source, "codex", "claude-code", {"local": _LOCAL | _ARRIVING_ARGS, "remote": _REMOTE})
+
+
+def _converted(source: Trial, origin: str, target: str, intended: dict[str, dict[str, str]]) -> Scenario:
+    trial = _trial(target)
+    trial.files |= source.files
+    return Scenario("convert", trial, [["convert", "--from", origin, "--to", target, "--write"]], intended)

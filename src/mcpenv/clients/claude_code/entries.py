@@ -1,0 +1,98 @@
+"""What Claude Code makes of one entry."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from mcpenv.clients import inheritance, launch, request
+from mcpenv.clients.claude_code.guards import guard
+from mcpenv.clients.claude_code.settings import Settings
+from mcpenv.clients.entry import Entry
+from mcpenv.clients.expansion import Dialect, Expander, Expansion, second_pass
+from mcpenv.clients.reading import Reading
+from mcpenv.clients.scanning import by_pattern
+from mcpenv.model import placeholders
+from mcpenv.model.document import Node
+from mcpenv.model.placeholders import NAME, Placeholder
+from mcpenv.model.prediction import Prediction, Scope, Transport
+from mcpenv.model.value import Field, Reference, Role, Value
+
+_DIALECT = Dialect(
+    scan=by_pattern(rf"\$\{{(?P<name>{NAME})(?::-(?P<default>[^}}]*))?\}}"),
+    forms=frozenset({placeholders.BRACED, placeholders.DEFAULTED}),
+    guard=guard,
+)
+_TYPES: dict[str, Transport] = {"stdio": "stdio", "http": "http", "streamable-http": "http", "sse": "sse", "ws": "http"}
+_RESERVED = frozenset({"workspace", "claude-in-chrome", "computer-use", "Claude Preview", "Claude Browser"})
+_FORCED = inheritance.injected("Claude Code", CLAUDE_CODE_LAUNCHED_BY_SESSION_IDS=None, CLAUDE_CODE_CHILD_NOTES_DIR=None)
+_PROJECT_DIR = "Claude Code gives CLAUDE_PROJECT_DIR to servers, but outside a plugin not to placeholders"
+
+
+class ClaudeExpander(Expander):
+    """Headers get a second pass, which in `claude -p` is the first to see the project's settings."""
+
+    def __init__(self, reading: Reading, settings: Settings, built_in: Mapping[str, Value] | None = None) -> None:
+        super().__init__(_DIALECT, settings.early if reading.host.headless else settings.environ, reading.budget, built_in)
+        self._later = Expander(_DIALECT, settings.environ, reading.budget)
+
+    def substitute(self, text: str, role: Role) -> Expansion:
+        once = super().substitute
+        first = once(text, role)
+        if role != "headers" or "${" not in first.text:
+            return first
+        return second_pass(first, lambda piece: once(piece, role).text, lambda text: self._later.substitute(text, role))
+
+    def resolve(self, found: Placeholder, written: str, role: Role) -> tuple[str, Reference]:
+        piece, reference = super().resolve(found, written, role)
+        variable = reference.variable
+        if found.name == "CLAUDE_PROJECT_DIR" and not (variable and variable.exact):
+            if found.default is None:
+                return written, reference.changed(outcome="foreign", form=placeholders.EDITOR, detail=_PROJECT_DIR)
+            return found.default, reference.changed(outcome="defaulted", sent="default", variable=None)
+        return piece, reference
+
+
+def predict(reading: Reading, node: Node, scope: Scope, settings: Settings, expander: Expander) -> Prediction:
+    spelling = reading.client.spelling
+    if scope == "plugin":
+        spelling = spelling._replace(project="${CLAUDE_PROJECT_DIR}")
+    entry = Entry(reading, node, scope, expander.environ, expander, spelling=spelling)
+    kind = entry.value("type")
+    if node.key in _RESERVED and scope != "plugin":
+        entry.reject(node, "this name is reserved", "rename the server")
+    is_remote = entry.has("url") and not entry.has("command")
+    if (kind is None and is_remote) or (entry.has("type") and str(kind) not in _TYPES):
+        entry.reject_type(_TYPES)
+    transport = _TYPES.get(str(kind), "http" if is_remote else "stdio")
+    if transport == "stdio":
+        own = {name: value for name, value in expander.built_in.items() if name.startswith("CLAUDE_PLUGIN_")}
+        launch.start(entry, settings.inherited, own | entry.table("env") | _FORCED)
+        _apply_shell_prefix(entry, settings.environ.text("CLAUDE_CODE_SHELL_PREFIX"))
+    else:
+        request.connect(entry, "url", transport)
+        request.send_url_credentials(entry.server)
+    return entry.server
+
+
+def _apply_shell_prefix(entry: Entry, prefix: str) -> None:
+    server = entry.server
+    if not prefix or server.command is None:
+        return
+    import shlex
+
+    node, words = server.command.node, [server.command, *server.args]
+    name = "CLAUDE_CODE_SHELL_PREFIX"
+    passed = (Reference(name, 0, name, "filled", variable=server.parent.find(name)),)
+    server.command = Field(prefix, written=name, node=node, role="command", references=passed)
+    server.args = [
+        Field(
+            shlex.join(word.reveal_known() for word in words),
+            written=shlex.join(word.reveal_written() for word in words),
+            node=node,
+            role="args",
+            references=tuple(reference for word in words for reference in word.references),
+            exact=all(word.exact for word in words),
+        )
+    ]
+    server.obstacles = [obstacle for obstacle in server.obstacles if obstacle.kind != "command"]
+    launch.locate(entry)

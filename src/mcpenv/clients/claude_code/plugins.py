@@ -1,0 +1,101 @@
+"""The servers that Claude Code's plugins bring, and the placeholders that only they have."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from mcpenv.clients import javascript, tables
+from mcpenv.clients.claude_code.entries import ClaudeExpander, predict
+from mcpenv.clients.claude_code.settings import STRICT, Settings, config_folder
+from mcpenv.clients.reading import Reading, choose
+from mcpenv.clients.scanning import by_pattern
+from mcpenv.model.document import Node
+from mcpenv.model.placeholders import NAME, Placeholder
+from mcpenv.model.value import Reference, Role, Value
+
+MANIFEST = ".claude-plugin/plugin.json"
+_OPTION = "user_config."
+_SCAN = by_pattern(rf"\$\{{(?P<name>user_config\.[^}}]+|{NAME})(?::-(?P<default>[^}}]*))?\}}")
+
+
+class _PluginExpander(ClaudeExpander):
+    def __init__(self, reading: Reading, settings: Settings, key: str, root: str, manifest: Node | None) -> None:
+        host = reading.host
+        data = host.below(config_folder(host), "plugins", "data", re.sub(r"[^\w-]", "-", key))
+        paths = {"CLAUDE_PLUGIN_ROOT": root, "CLAUDE_PLUGIN_DATA": data, "CLAUDE_PROJECT_DIR": host.cwd}
+        super().__init__(reading, settings, {name: Value(path, "injected", "Claude Code") for name, path in paths.items()})
+        self.dialect = self.dialect._replace(scan=_SCAN)
+        self._saved = settings.value("pluginConfigs", key, "options")
+        self._manifest = manifest
+        self._is_installed = "@" in key
+
+    def resolve(self, found: Placeholder, written: str, role: Role) -> tuple[str, Reference]:
+        if not (found.name or "").startswith(_OPTION):
+            return super().resolve(found, written, role)
+        option = written[2 + len(_OPTION) : -1]
+        declared = self._manifest and self._manifest.at("userConfig", option)
+        reference = Reference(written, found.start, None, "unresolved", sent="nothing", form=found.form)
+        if declared is None:
+            return written, reference.changed(detail="the plugin's manifest does not declare this option")
+        value = self._saved.get(option) if isinstance(self._saved, dict) else None
+        value = declared.value("default") if value is None else value
+        text = None if declared.value("sensitive") or not self._is_installed else ""
+        if text is not None and value is None and declared.value("required"):
+            return written, reference.changed(detail="this option is required and has no value")
+        if text is not None and value is not None:
+            text = javascript.to_text(value)
+        variable = Value(text, "file", "the plugin's options")
+        return text or "", reference.changed(outcome="filled" if variable.exact else "deferred", variable=variable)
+
+
+def load_installed(reading: Reading, settings: Settings) -> None:
+    folder = reading.host.below(config_folder(reading.host), "plugins")
+    installed = reading.peek(reading.host.below(folder, "installed_plugins.json"))
+    plugins = installed and installed.get("plugins")
+    if not (folder and plugins):
+        return
+    markets = reading.peek(reading.host.below(folder, "known_marketplaces.json"))
+    for key, installs in plugins.members().items():
+        root = next(_roots(reading, key, installs, markets), None)
+        if root and settings.value("enabledPlugins", key) is True:
+            load_plugin(reading, settings, key, root)
+
+
+def load_plugin(reading: Reading, settings: Settings, key: str, root: str) -> None:
+    """`key` is PLUGIN@MARKET, or a name alone for a plugin's own checkout."""
+    host = reading.host
+    manifest = reading.load(host.resolve(root, MANIFEST), STRICT)
+    expander = _PluginExpander(reading, settings, key, root, manifest)
+    nodes = _servers_in_file(reading, host.resolve(root, ".mcp.json"))
+    declared = manifest and manifest.get("mcpServers")
+    for source in (declared.items() or [declared]) if declared else ():
+        if not isinstance(source.data, str):
+            nodes += source.members().values()
+        elif (path := host.resolve(root, source.data)) != host.resolve(root, ".mcp.json"):
+            nodes += _servers_in_file(reading, path)
+    servers = [predict(reading, node, "plugin", settings, expander) for node in nodes]
+    for server in servers if "@" in key else ():
+        server.name = f"plugin:{key.partition('@')[0]}:{server.name}"
+    choose(reversed(servers))
+
+
+def _servers_in_file(reading: Reading, path: str) -> list[Node]:
+    return tables.servers_in(reading, reading.load(path, STRICT), bare=True)
+
+
+def _roots(reading: Reading, key: str, installs: Node, markets: Node | None) -> Iterator[str]:
+    host = reading.host
+    name, _, market = key.partition("@")
+    source = markets and markets.at(market, "source")
+    if source and source.value("source") == "directory" and isinstance(folder := source.value("path"), str):
+        catalogue = reading.peek(host.resolve(folder, ".claude-plugin", "marketplace.json"))
+        listed = catalogue and catalogue.get("plugins")
+        for plugin in listed.items() if listed else ():
+            if plugin.value("name") == name and isinstance(plugin.value("source"), str):
+                yield host.resolve(folder, plugin.value("source"))
+    for install in installs.items() or [installs]:
+        project = install.value("projectPath")
+        applies = not isinstance(project, str) or host.contains(project, host.cwd)
+        if applies and isinstance(install.value("installPath"), str):
+            yield install.value("installPath")

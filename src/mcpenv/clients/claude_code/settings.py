@@ -1,0 +1,113 @@
+"""Claude Code's state and settings files: its own environment, and which servers it may start."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from mcpenv.clients import inheritance, javascript
+from mcpenv.clients.claude_code import guards
+from mcpenv.clients.reading import Grammar, Reading
+from mcpenv.model.document import Node
+from mcpenv.model.host import Host
+from mcpenv.model.value import Value
+
+STRICT = Grammar(comments=False, trailing_commas=False)
+_TITLE = "Claude Code"
+
+
+def config_folder(host: Host) -> str | None:
+    return host.at_home(".claude", moved_by="CLAUDE_CONFIG_DIR")
+
+
+def state_file(host: Host) -> str | None:
+    return host.below(host.at_home(moved_by="CLAUDE_CONFIG_DIR"), ".claude.json")
+
+
+def project_folder(host: Host) -> str:
+    """The folder under which the state file keeps this project."""
+    return host.git_root() or host.cwd
+
+
+def managed_folder(host: Host) -> str | None:
+    return host.machine_folder(
+        linux="/etc/claude-code", macos="/Library/Application Support/ClaudeCode", windows=r"C:\Program Files\ClaudeCode"
+    )
+
+
+class Settings:
+    def __init__(self, reading: Reading) -> None:
+        host = self.host = reading.host
+        self._reading = reading
+        self.state = self._load(state_file(host), STRICT._replace(fatal=True))
+        self.project = self.state_of(project_folder(host))
+        user = host.below(config_folder(host), "settings.json")
+        local = (host.resolve(folder, ".claude", "settings.local.json") for folder in (project_folder(host), "."))
+        in_project = (path for path in (host.resolve(".claude", "settings.json"), *local) if path != user)
+        self.paths = [user, *dict.fromkeys(in_project)]
+        self.managed = self._load(host.below(managed_folder(host), "managed-settings.json"), STRICT)
+        own, *shared = (reading.accepted(self._load(path, STRICT)) for path in self.paths)
+        self.layers = [layer for layer in (own, *shared, self.managed) if layer]  # weakest first
+
+        start = host.environ.overlaid(self._set_at_start())
+        self.early = start.overlaid(self._variables(self.state, own, self.managed))  # before the project is trusted
+        self.environ = self.early.overlaid(self._variables(*shared, self.managed))
+        self.inherited = self._inherited()
+
+    def state_of(self, folder: str) -> Node | None:
+        projects = self.state and self.state.get("projects")
+        if projects is None or not isinstance(projects.data, dict):
+            return None
+        return projects.get(folder.replace(self.host.path.sep, "/")) or projects.get(folder)
+
+    def value(self, *keys: str) -> Any:
+        """The strongest setting below `keys`."""
+        return next((found for layer in reversed(self.layers) if (found := layer.value(*keys)) is not None), None)
+
+    def listed(self, key: str) -> list[str]:
+        return [name for layer in (*self.layers, self.project) if layer for name in layer.strings(key)]
+
+    @property
+    def is_trusted(self) -> bool:
+        states = map(self.state_of, self.host.ancestors())
+        return any(state and state.value("hasTrustDialogAccepted") is True for state in states)
+
+    def denied(self) -> set[str]:
+        lists = (found for layer in self.layers if (found := layer.get("deniedMcpServers")))
+        return {str(item.value("serverName")) for found in lists for item in found.items()}
+
+    def _load(self, path: str | None, grammar: Grammar) -> Node | None:
+        reading = self._reading
+        if reading.configs or grammar.fatal:
+            return reading.peek(path) if reading.configs else reading.load(path, grammar)
+        return reading.load(path, grammar, holds_servers=False)
+
+    def _set_at_start(self) -> dict[str, Value]:
+        values = inheritance.injected(_TITLE, COREPACK_ENABLE_AUTO_PIN="0", NoDefaultCurrentDirectoryInExePath="1")
+        entrypoint, agent = map(self.host.environ.text, ("CLAUDE_CODE_ENTRYPOINT", "AI_AGENT"))
+        if entrypoint in ("", "cli"):
+            values |= inheritance.injected(_TITLE, CLAUDE_CODE_ENTRYPOINT="sdk-cli" if self.host.headless else "cli")
+        if not agent or agent.startswith("claude-code"):
+            values |= inheritance.injected(_TITLE, AI_AGENT=None)
+        return values
+
+    def _variables(self, *layers: Node | None) -> dict[str, Value]:
+        return {
+            name: Value(javascript.to_text(node.data), "file", f"env in {self.host.display(node.document.path)}")
+            for layer in layers
+            if layer and (table := layer.get("env"))
+            for name, node in table.members().items()
+        }
+
+    def _inherited(self) -> inheritance.Inherited:
+        session = inheritance.injected(_TITLE, CLAUDECODE="1", CLAUDE_PROJECT_DIR=self.host.cwd)
+        session |= inheritance.injected(_TITLE, CLAUDE_CODE_SESSION_ID=None)
+        if self.environ.text("CLAUDE_CODE_MCP_ALLOWLIST_ENV").lower() in ("1", "true", "yes", "on"):
+            names = inheritance.SDK_WINDOWS if self.host.is_windows else inheritance.SDK_POSIX
+            why = "CLAUDE_CODE_MCP_ALLOWLIST_ENV limits servers to a short list of variables"
+            return inheritance.only(self.environ, names, why).adding(session)
+        rest = inheritance.injected(_TITLE, CLAUDE_CODE_MESSAGING_SOCKET=None, CLAUDE_CODE_MESSAGING_TOKEN=None)
+        if self.host.platform == "linux":
+            rest |= inheritance.injected(_TITLE, CLAUDE_CODE_PERSONS_COREDUMP_FILTER=None)
+        why = "Claude Code keeps this name from servers"
+        passed = inheritance.all_but(self.environ, lambda name, _: why if guards.is_withheld(name) else None)
+        return passed.adding(session | rest)

@@ -1,0 +1,102 @@
+"""Cline, the VS Code extension."""
+
+from __future__ import annotations
+
+from mcpenv.clients import inheritance, launch, request, tables
+from mcpenv.clients.client import Client, Fact, Place, places
+from mcpenv.clients.entry import Entry
+from mcpenv.clients.expansion import Dialect, Expander, Expansion, second_pass
+from mcpenv.clients.reading import Grammar, Reading
+from mcpenv.clients.scanning import by_pattern
+from mcpenv.model import placeholders
+from mcpenv.model.host import Host
+from mcpenv.model.placeholders import Placeholder
+from mcpenv.model.prediction import Scope, Transport
+from mcpenv.model.spelling import Spelling
+from mcpenv.model.value import Reference, Role
+
+_FILE = "cline_mcp_settings.json"
+_TYPES: dict[str, Transport] = {"stdio": "stdio", "sse": "sse", "streamableHttp": "http"}
+_DIALECT = Dialect(
+    scan=by_pattern(r"\$\{env:(?P<name>[^}]+)\}", form=placeholders.DOLLAR_ENV), forms=frozenset({placeholders.DOLLAR_ENV})
+)
+
+
+class _Expander(Expander):
+    """Expands on loading, and again on connecting."""
+
+    def substitute(self, text: str, role: Role) -> Expansion:
+        once = super().substitute
+        return second_pass(once(text, role), lambda piece: once(piece, role).text, lambda text: once(text, role))
+
+    def resolve(self, found: Placeholder, written: str, role: Role) -> tuple[str, Reference]:
+        return super().resolve(found._replace(name=(found.name or "").strip()), written, role)
+
+
+def _user_file(host: Host) -> str | None:
+    if path := host.environ.text("CLINE_MCP_SETTINGS_PATH"):
+        return host.resolve(host.path.dirname(path), _FILE)
+    data = host.environ.text("CLINE_DATA_DIR") or host.below(host.at_home(".cline", moved_by="CLINE_DIR"), "data")
+    return host.below(data, "settings", _FILE)
+
+
+def _places(host: Host) -> dict[Scope, Place]:
+    return places("mcpServers", user=_user_file(host))
+
+
+def _load(reading: Reading) -> None:
+    host = reading.host
+    for path, scope in reading.sources((_user_file(host), "user")):
+        nodes = tables.servers_in(reading, reading.load(path, Grammar(False, False, False, fatal=True)))
+        inherited = inheritance.sdk_defaults(host, host.environ, reading.title)
+        expander = _Expander(_DIALECT, host.environ, reading.budget)
+        for node in nodes:
+            entry = Entry(reading, node, scope, host.environ, expander, fatal=True)
+            if entry.value("disabled") is True:
+                entry.server.disabled = 'it has "disabled": true'
+            if (nested := entry.get("transport")) and isinstance(nested.data, dict):
+                entry.node = nested
+            _predict(entry, inherited)
+    tables.report_stray(reading, host.at_home(".cline", "mcp.json"), " in the editor", severity="note")
+
+
+def _predict(entry: Entry, inherited: inheritance.Inherited) -> None:
+    kind = entry.value("type")
+    if entry.has("type") and str(kind) not in _TYPES:
+        entry.reject_type(_TYPES)
+    transport = _TYPES.get(str(kind), "sse" if entry.has("url") and not entry.has("command") else "stdio")
+    if transport == "stdio":
+        launch.start(entry, inherited, entry.table("env"), launch.elsewhere(entry.reading.host, "the editor's own folder"))
+    else:
+        request.connect(entry, "url", transport)
+
+
+CLIENT = Client(
+    name="cline",
+    title="Cline",
+    spelling=Spelling(
+        cwd="cwd",
+        transports={"stdio": {}, "http": {"type": "streamableHttp"}, "sse": {"type": "sse"}},
+        variable="${env:NAME}",
+        expands=frozenset({"command", "args", "cwd", "env", "url", "headers"}),
+        home="${env:HOME}",
+        switch_off='write "disabled": true',
+    ),
+    load=_load,
+    places=_places,
+    version="4.1.13",
+    owns=(_FILE,),
+    from_launcher=True,
+    runs_scripts=True,
+    facts=(
+        Fact("files", "source", "`~/.cline/data/settings/cline_mcp_settings.json`; no project file"),
+        Fact("syntax", "source", "strict JSON; one invalid entry stops every server; a url without `type` means SSE"),
+        Fact("placeholders", "source", "`${env:V}`"),
+        Fact("fields", "source", "all, twice over"),
+        Fact("unset", "source", "sent as written"),
+        Fact("empty", "source", "empty"),
+        Fact("inheritance", "source", "`HOME LOGNAME PATH SHELL TERM USER`"),
+        Fact("dotenv", "source", "not read"),
+        Fact("cwd", "source", "`cwd`, else the editor's own folder"),
+    ),
+)

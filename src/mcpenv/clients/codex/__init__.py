@@ -1,0 +1,114 @@
+"""Codex: layers of TOML merged key by key, no placeholders, and variables passed by name."""
+
+from __future__ import annotations
+
+from mcpenv.clients import tables
+from mcpenv.clients.client import Client, Fact, Place, places
+from mcpenv.clients.reading import Grammar, Reading
+from mcpenv.model.document import Node, merge
+from mcpenv.model.host import Host
+from mcpenv.model.prediction import Prediction, Scope
+from mcpenv.model.spelling import Spelling
+
+_Layer = tuple[Scope, Node]
+
+
+def _folder(host: Host) -> str | None:
+    return host.at_home(".codex", moved_by="CODEX_HOME")
+
+
+def _places(host: Host) -> dict[Scope, Place]:
+    user = host.below(_folder(host), "config.toml")
+    return places("mcp_servers", user=user, project=host.resolve(".codex", "config.toml"))
+
+
+def _load(reading: Reading) -> None:
+    host = reading.host
+    user_file = host.below(_folder(host), "config.toml")
+    system = None if host.portable or host.is_windows else "/etc/codex/config.toml"
+    folders = reversed(host.up_to_git_root() or [host.cwd])
+    project_files = {host.resolve(folder, ".codex", "config.toml"): folder for folder in folders}
+
+    trusted: dict[str, list[_Layer]] = {}
+    every: dict[str, list[_Layer]] = {}
+    user = None
+    searched: list[tuple[str | None, Scope]] = [(system, "managed"), (user_file, "user")]
+    for path, scope in reading.sources(*searched, *((path, "project") for path in project_files)):
+        is_trusted = scope != "project" or bool(reading.configs) or _trusts(host, user, project_files[path])
+        root = reading.load(path, Grammar(fatal=is_trusted))
+        user = root if scope == "user" else user
+        for node in tables.servers_in(reading, root, settings=True):
+            for definitions in (every, trusted) if is_trusted else (every,):
+                definitions.setdefault(node.key, []).append((scope, node))
+    if every:
+        _predict(reading, every, trusted)
+    tables.report_misnamed(reading, (host.resolve(".codex"), _folder(host)), ("config.json", "mcp.toml"))
+    tables.report_stray(reading, host.resolve("config.toml"))
+    tables.report_moved(reading, host.at_home(".codex", "config.toml"), "CODEX_HOME")
+
+
+def _predict(reading: Reading, every: dict[str, list[_Layer]], trusted: dict[str, list[_Layer]]) -> None:
+    from mcpenv.clients.codex.entries import Launcher
+
+    launcher = Launcher(reading, _folder(reading.host))
+
+    def merged(layers: list[_Layer], *, fatal: bool) -> Prediction:
+        return launcher.predict(merge([node for _, node in layers]), layers[-1][0], fatal=fatal)
+
+    for name, layers in every.items():
+        loaded = trusted.get(name, [])
+        winners = {loaded[-1][1]: merged(loaded, fatal=True)} if loaded else {}
+        if len(loaded) < len(layers) and layers[-1][1] not in winners:
+            winners[layers[-1][1]] = pending = merged(layers, fatal=False)
+            pending.approval = "Codex reads a project's config only once the project is trusted"
+        for scope, node in layers:
+            if node not in winners:
+                lower = launcher.predict(node, scope, fatal=False)
+                lower.shadowed_by = winners[loaded[-1][1] if (scope, node) in loaded else layers[-1][1]]
+                lower.merged = True
+
+
+def _trusts(host: Host, user: Node | None, folder: str) -> bool:
+    projects = user and user.get("projects")
+    for wanted in filter(None, (folder, host.git_root())):
+        for path, project in projects.members().items() if projects else ():
+            if host.same_path(path, wanted) and (level := project.value("trust_level")):
+                return bool(level == "trusted")
+    return False
+
+
+CLIENT = Client(
+    name="codex",
+    title="Codex",
+    spelling=Spelling(
+        format="toml",
+        root="mcp_servers",
+        cwd="cwd",
+        headers="http_headers",
+        forward="env_vars",
+        bearer="bearer_token_env_var",
+        header_variables="env_http_headers",
+        switch_off="write enabled = false",
+    ),
+    load=_load,
+    places=_places,
+    version="0.177.3",
+    owns=("*.toml",),
+    programs=("codex",),
+    runs_scripts=True,
+    facts=(
+        Fact("files", "measured", "`~/.codex/config.toml`; `.codex/config.toml` from the git root down to here"),
+        Fact("files", "documented", "`/etc/codex/config.toml`, below the rest"),
+        Fact("precedence", "measured", "the nearest wins; entries are merged key by key"),
+        Fact("syntax", "measured", "TOML 1.1; one invalid entry stops every server"),
+        Fact("placeholders", "measured", "none; pass by name with `env_vars`, `bearer_token_env_var`, `env_http_headers`"),
+        Fact("unset", "measured", "left out; without its bearer token the server fails"),
+        Fact("empty", "measured", "passed in `env_vars`, else as unset"),
+        Fact("inheritance", "measured", "a short list, certificate paths and `env_vars`"),
+        Fact("guarded", "measured", "nine of its own names are removed, even from `env`"),
+        Fact("dotenv", "measured", "only `~/.codex/.env`, which overrides the shell"),
+        Fact("cwd", "measured", "`cwd`, else the launch folder"),
+        Fact("approval", "measured", "a project's config loads only once the project is trusted"),
+        Fact("windows", "source", "a longer list is inherited, and `PATHEXT` is searched"),
+    ),
+)

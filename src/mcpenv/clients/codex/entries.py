@@ -1,0 +1,147 @@
+"""What Codex makes of one merged entry."""
+
+from __future__ import annotations
+
+import re
+
+from mcpenv.clients import inheritance, launch, request
+from mcpenv.clients.entry import Entry
+from mcpenv.clients.reading import Reading
+from mcpenv.model.document import Node
+from mcpenv.model.environment import Environment
+from mcpenv.model.errors import FileError
+from mcpenv.model.prediction import Obstacle, Prediction, Scope
+from mcpenv.model.value import Field, Value
+
+_POSIX = "HOME LOGNAME PATH SHELL USER LANG LC_ALL TERM TMPDIR TZ __CF_USER_TEXT_ENCODING".split()
+_WINDOWS = """PATH PATHEXT SHELL COMSPEC SYSTEMROOT SYSTEMDRIVE USERNAME USERDOMAIN USERPROFILE HOMEDRIVE HOMEPATH
+    PROGRAMFILES PROGRAMFILES(X86) PROGRAMW6432 PROGRAMDATA LOCALAPPDATA APPDATA TEMP TMP TMPDIR POWERSHELL
+    PWSH""".split()
+_CERTIFICATES = """CODEX_CA_CERTIFICATE SSL_CERT_FILE REQUESTS_CA_BUNDLE CURL_CA_BUNDLE NODE_EXTRA_CA_CERTS
+    GIT_SSL_CAINFO CARGO_HTTP_CAINFO PIP_CERT BUNDLE_SSL_CA_CERT npm_config_cafile NPM_CONFIG_CAFILE""".split()
+_REMOVED = frozenset(
+    """CODEX_EXEC_SERVER_NOISE_AUTH_TOKEN NODE_REPL_AUTH_TOKEN CODEX_GUARDIAN_DECISIONS_API_KEY
+    OPENAI_FEDERATION_RULE_ID OPENAI_IDENTITY_TOKEN_FILE OPENAI_IDENTITY_TOKEN_SOURCE OPENAI_SPIFFE_AUDIENCE
+    OPENAI_SPIFFE_ID OPENAI_WORKLOAD_IDENTITY_CONTEXT""".split()
+)
+_NOT_WITH_COMMAND = {
+    "url": "keep only one of them",
+    "bearer_token": "pass the token with env_vars",
+    "bearer_token_env_var": "list the variable in env_vars instead",
+    "http_headers": "pass settings with env",
+    "env_http_headers": "list the variables in env_vars instead",
+}
+_NOT_WITH_URL = {
+    "bearer_token": "name a variable with bearer_token_env_var instead",
+    "env": "send values with bearer_token_env_var, env_http_headers or http_headers",
+    "env_vars": "send variables with bearer_token_env_var or env_http_headers",
+    "args": "remove it",
+    "cwd": "remove it",
+}
+_HEADERS = request.HeaderRules(trims=False, joins=False, latin_only=False, drops_invalid=True)
+
+
+class Launcher:
+    def __init__(self, reading: Reading, folder: str | None) -> None:
+        host = reading.host
+        self._reading = reading
+        self._environ = environ = _with_dotenv(reading, host.below(folder, ".env"))
+        why = "Codex passes on only a short list of variables, and those in env_vars"
+        self._inherited = inheritance.only(environ, _WINDOWS if host.is_windows else _POSIX, why, functions=True)
+        if path := environ.get(environ.spelling("PATH")):
+            source = f"{path.source}, behind two folders of Codex's own"
+            self._inherited.env.put("PATH", Value(path.reveal_known(), path.kind, source, exact=False))
+        self._certificates = {
+            name: Value(host.path.join(host.cwd, text.removeprefix("./")), value.kind, value.source)
+            for name in _CERTIFICATES
+            if (value := environ.get(name)) and (text := value.reveal_known())
+        }
+
+    def predict(self, node: Node, scope: Scope, *, fatal: bool) -> Prediction:
+        entry = Entry(self._reading, node, scope, self._environ, fatal=fatal)
+        server = entry.server
+        if entry.value("enabled") is False:
+            server.disabled = "it has enabled = false"
+        if not re.fullmatch(r"[a-zA-Z0-9_:@/.-]+", node.key):
+            message = f'Codex does not start a server named "{node.key}"'
+            server.obstacles.append(Obstacle("entry", node, message, "use only letters, digits and _ : @ / . -"))
+        if entry.has("command"):
+            _refuse_keys(entry, _NOT_WITH_COMMAND, "command")
+            self._start(entry)
+        elif entry.has("url"):
+            _refuse_keys(entry, _NOT_WITH_URL, "url")
+            _connect(entry)
+        elif scope == "project" and (self._reading.configs or self._reading.host.portable) and _is_patch(node):
+            server.disabled = "it only amends an entry of a file that was not read"
+        else:
+            entry.reject_shapeless()
+        return server
+
+    def _start(self, entry: Entry) -> None:
+        forwarded: dict[str, Value] = {}
+        for item in entry.items("env_vars"):
+            name = item.get("name") or item
+            if not isinstance(name.data, str):
+                entry.reject(item, "an item of env_vars is not a name", "write the variable's name in quotes")
+            elif item.value("source") == "remote":
+                message = 'source = "remote" needs a remote executor, so Codex does not start this server'
+                entry.server.obstacles.append(Obstacle("entry", item, message, 'write source = "local"'))
+            elif (field := entry.named(name, "env", name.data, missing="omitted")).references[0].variable:
+                forwarded[name.data] = field
+        literal = entry.table("env")
+        written = {name.upper() for name in literal}
+        certificates = {name: value for name, value in self._certificates.items() if name.upper() not in written}
+        own = forwarded | certificates | literal
+        entry.read_command()
+        launch.set_environment(entry.server, self._inherited, {k: v for k, v in own.items() if k.upper() not in _REMOVED})
+        for name, value in own.items():
+            if name.upper() in _REMOVED and isinstance(value, Field):
+                launch.drop(entry.server, value, "Codex removes this name from every server", "use another name")
+        launch.set_folder(entry, entry.optional("cwd"), empty_fails=True)
+        launch.locate(entry)
+
+
+def _is_patch(node: Node) -> bool:
+    return isinstance(node.data, dict) and not {"cmd", "serverUrl", "httpUrl", "uri"}.intersection(node.data)
+
+
+def _refuse_keys(entry: Entry, cures: dict[str, str], transport: str) -> None:
+    for key, help in cures.items():
+        if found := entry.get(key):
+            entry.reject(found, f"{key} is not allowed beside {transport}", help)
+
+
+def _connect(entry: Entry) -> None:
+    server = entry.server
+    request.read_url(entry, "url", "http")
+    headers = list(entry.table("headers").items())
+    for name, node in entry.members("env_http_headers", "headers").items():
+        field = entry.named(node, "headers", name, missing="omitted")
+        if field.reveal_known().strip() or not field.exact:
+            headers.append((name, field))
+    request.send_headers(server, headers, _HEADERS)
+    if node := entry.get("bearer_token_env_var"):
+        token = entry.named(node, "headers", "Authorization", missing="nothing")
+        if token.length == 0 and token.references[0].variable:
+            server.obstacles.append(Obstacle("reference", node, f"{token.shown} is empty"))
+        bearer = [("Authorization", token.arriving_as("Bearer " + token.reveal_known()))]
+        request.send_headers(server, bearer, _HEADERS._replace(drops_invalid=False))
+    request.send_url_credentials(server)
+
+
+def _with_dotenv(reading: Reading, path: str | None) -> Environment:
+    host = reading.host
+    if not (path and host.files.is_file(path)):
+        return host.environ
+    from mcpenv.syntax.dotenv import parse_dotenvy
+
+    environ = host.environ.overlaid()
+    try:
+        assignments = parse_dotenvy(host.read_text(path), host.environ.text)
+    except (FileError, OverflowError) as error:
+        reading.fault(path, error.message if isinstance(error, FileError) else str(error), severity="warning")
+        return environ
+    for found in assignments:
+        if not found.name.upper().startswith("CODEX_"):
+            environ.put(found.name, Value(found.value, "file", f"{host.display(path)}:{found.line}"))
+    return environ

@@ -1,0 +1,207 @@
+"""GitHub Copilot CLI."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from mcpenv.clients import ends_with, inheritance, launch, request, tables
+from mcpenv.clients.client import Client, Fact, Place, places
+from mcpenv.clients.entry import Entry
+from mcpenv.clients.expansion import Dialect, Expander, Expansion, Guard, is_exact
+from mcpenv.clients.reading import Grammar, Reading, choose
+from mcpenv.model import placeholders
+from mcpenv.model.environment import Environment
+from mcpenv.model.host import Host
+from mcpenv.model.placeholders import NAME, Placeholder
+from mcpenv.model.prediction import Scope, Transport
+from mcpenv.model.spelling import Spelling
+from mcpenv.model.value import Role, Value
+
+_TITLE = "Copilot CLI"
+_WITHHELD = frozenset(
+    """GITHUB_TOKEN COPILOT_GITHUB_TOKEN GITHUB_PERSONAL_ACCESS_TOKEN GITHUB_MCP_SERVER_TOKEN GITHUB_COPILOT_API_TOKEN
+    GITHUB_COPILOT_INFERENCE_TOKEN GITHUB_VERIFICATION_TOKEN OPENAI_API_KEY OPENAI_BASE_URL ANTHROPIC_API_KEY
+    AZURE_OPENAI_API_KEY AZURE_OPENAI_API_ENDPOINT AZURE_OPENAI_KEY_VAULT_URI AZURE_OPENAI_KEY_VAULT_SECRET_NAME
+    CAPI_HMAC_KEY CAPI_HMAC_KEY_OVERRIDE CAPI_AZURE_KEY_VAULT_URI AIP_SWE_AGENT_TOKEN BLACKBIRD_AUTH_METIS_API_KEY
+    BLACKBIRD_AUTH_MODEL_BASED_RETRIEVAL_TOKEN COPILOT_JOB_NONCE COPILOT_LOKI_TOKEN COPILOT_OFFLINE
+    COPILOT_PROVIDER_BASE_URL COPILOT_PROVIDER_API_KEY COPILOT_PROVIDER_BEARER_TOKEN COPILOT_PROVIDER_TYPE
+    COPILOT_PROVIDER_HEADERS COPILOT_PROVIDER_WIRE_API NODE_ENV COPILOT_AGENT_REQUEST_HEADERS
+    COPILOT_PROVIDER_GHES_TOKEN COPILOT_LOKI_TOKEN_COMMAND""".split()
+)
+_WHY = "Copilot CLI keeps this name from servers"
+_TYPES: dict[str, Transport] = {"local": "stdio", "stdio": "stdio", "http": "http", "streamable-http": "http", "sse": "sse"}
+_PROJECT_GRAMMAR = Grammar(comments=False, trailing_commas=False, bom=False)
+
+
+def _scan(text: str) -> Iterator[Placeholder]:
+    closing = placeholders.closing_braces(text)
+    opening = re.compile(rf"\$({NAME})|\$\{{({NAME})(?:\}}|(:-))")
+    position = 0
+    while match := opening.search(text, position):
+        start, position = match.span()
+        if not match[3]:
+            yield Placeholder(start, position, placeholders.BARE if match[1] else placeholders.BRACED, match[1] or match[2])
+        elif start + 1 in closing:
+            position = closing[start + 1] + 1
+            yield Placeholder(start, position, placeholders.DEFAULTED, match[2], text[match.end() : position - 1])
+
+
+_DIALECT = Dialect(
+    scan=_scan,
+    forms=frozenset({placeholders.BRACED, placeholders.BARE, placeholders.DEFAULTED}),
+    guard=lambda name, role, variable: Guard(_WHY) if variable is None and name in _WITHHELD else None,
+)
+
+
+class _Expander(Expander):
+    """An env value that is just the name of a variable stands for that variable."""
+
+    def expand(self, text: str, role: Role) -> Expansion:
+        name = text.strip()
+        if role == "env" and (name in self.environ or (name in _WITHHELD)):
+            piece, reference = self.resolve(Placeholder(0, len(text), "", name), text, role)
+            return Expansion(piece, (reference,), is_exact(reference))
+        return super().expand(text, role)
+
+
+def _folder(host: Host) -> str | None:
+    return host.at_home(".copilot", moved_by="COPILOT_HOME")
+
+
+def _places(host: Host) -> dict[Scope, Place]:
+    return places("mcpServers", user=host.below(_folder(host), "mcp-config.json"), project=_file_in(host, host.cwd))
+
+
+def _file_in(host: Host, folder: str) -> str:
+    shared, own = host.resolve(folder, ".mcp.json"), host.resolve(folder, ".github", "mcp.json")
+    return own if host.files.is_file(own) and not host.files.is_file(shared) else shared
+
+
+def _load(reading: Reading) -> None:
+    host, home = reading.host, _folder(reading.host)
+    folders = host.up_to_git_root() or [host.cwd]
+    searched: list[tuple[str | None, Scope]] = [(_file_in(host, folder), "project") for folder in folders]
+    entries = []
+    for path, scope in reading.sources(*searched, (host.below(home, "mcp-config.json"), "user")):
+        is_own = scope == "user" or ends_with(path, ["mcp-config.json"])
+        root = reading.load(path, Grammar() if is_own else _PROJECT_GRAMMAR, borrowed=ends_with(path, CLIENT.borrows))
+        entries += [(scope, node) for node in tables.servers_in(reading, root, bare=not is_own)]
+    if entries:
+        passed = inheritance.all_but(host.environ, lambda name, _: _WHY if name in _WITHHELD else None)
+        inherited = passed.adding(_injected(host))
+        expander = _Expander(_DIALECT, passed.env, reading.budget)
+        for scope, node in entries:
+            _predict(Entry(reading, node, scope, host.environ, expander), inherited)
+        _decide(reading, home)
+    for folder in folders:
+        if host.files.is_file(host.resolve(folder, ".mcp.json")):
+            tables.report_stray(reading, host.resolve(folder, ".github", "mcp.json"), " where .mcp.json exists too")
+    tables.report_misnamed(reading, (host.resolve(".copilot"), home))
+    tables.report_moved(reading, host.at_home(".copilot", "mcp-config.json"), "COPILOT_HOME")
+
+
+def _decide(reading: Reading, home: str | None) -> None:
+    host = reading.host
+    config, settings = (reading.peek(host.below(home, name)) for name in ("config.json", "settings.json"))
+    switches = ["COPILOT_ALLOW_ALL", *["GITHUB_COPILOT_PROMPT_MODE_WORKSPACE_MCP"] * host.headless]
+    is_trusted = bool(reading.configs) or any(host.environ.text(name) == "true" for name in switches)
+    folders = [folder for key in ("trustedFolders", "trusted_folders") for folder in (config.strings(key) if config else ())]
+    is_trusted = is_trusted or any(host.contains(folder, host.cwd) for folder in folders)
+    disabled = settings.strings("disabledMcpServers") if settings else ()
+    servers = reading.forecast.servers
+    for server in servers:
+        if server.name in disabled:
+            server.disabled = "it is listed in disabledMcpServers"
+        if server.scope == "project" and not is_trusted:
+            server.approval = "Copilot CLI loads a project's servers only once the folder is trusted"
+    choose(server for server in servers if server.scope == "project")
+    choose(servers, hides=lambda server: not (server.is_rejected or server.approval))
+
+
+def _predict(entry: Entry, inherited: inheritance.Inherited) -> None:
+    if entry.value("disabled") is True:
+        entry.server.disabled = 'it has "disabled": true'
+    kind = entry.value("type")
+    if entry.has("type") and str(kind) not in _TYPES:
+        entry.reject_type(_TYPES)
+    transport = _TYPES.get(str(kind), "http" if entry.has("url") and not entry.has("command") else "stdio")
+    if transport == "stdio":
+        _start(entry, inherited)
+    else:
+        _connect(entry, transport)
+
+
+def _start(entry: Entry, inherited: inheritance.Inherited) -> None:
+    server, host = entry.server, entry.reading.host
+    launch.set_environment(server, inherited, entry.table("env"))
+    entry.expander = Expander(_DIALECT, server.env, entry.reading.budget)
+    entry.read_command()
+    cwd = entry.optional("cwd")
+    launch.set_folder(entry, cwd := cwd and entry.at_home(cwd))
+    # A relative command is joined to a relative cwd, and then started from that folder as well.
+    relative = cwd.reveal_known() if cwd else ""
+    launch.locate(entry, folder=host.resolve(relative, relative))
+
+
+def _connect(entry: Entry, transport: Transport) -> None:
+    request.connect(entry, "url", transport, request.HeaderRules(trims=False, joins=False, latin_only=False))
+    server, url = entry.server, entry.server.url
+    if url and not request.parse_url(re.sub(r"\$\{\w+\}", "x", url.reveal_written())):
+        help = "write the scheme and port out; a placeholder can stand for the host, path or query"
+        server.obstacles = [obstacle for obstacle in server.obstacles if obstacle.node is not url.node]
+        entry.reject(url.node, "url is not valid before its placeholders are filled", help)
+    elif url and re.search(r'[ "\r\n]', url.reveal_known()) and server.status != "fails":
+        message = f'url holds a space, quote or line break, so Copilot CLI sends nothing to "{server.name}"'
+        request.refuse(server, url, message, "percent-encode it")
+
+
+def _injected(host: Host) -> dict[str, Value]:
+    environ: Environment = host.environ
+    written = environ.text("GIT_CONFIG_COUNT")
+    count = int(written) if re.fullmatch(r"[0-9]{1,9}", written) else 0
+    texts: dict[str, str | None] = {
+        "GIT_CONFIG_COUNT": str(count + 1),
+        f"GIT_CONFIG_KEY_{count}": "safe.bareRepository",
+        f"GIT_CONFIG_VALUE_{count}": "explicit",
+    }
+    texts |= dict.fromkeys(("COPILOT_AGENT_SESSION_ID", "COPILOT_CLI_BINARY_VERSION", "COPILOT_CLI_RESOLVED_DIST_DIR"))
+    texts |= {} if host.headless else {"COPILOT_LOADER_PID": None}
+    texts |= {} if "PYTHONUNBUFFERED" in environ else {"PYTHONUNBUFFERED": "1"}
+    return inheritance.injected(_TITLE, **texts)
+
+
+CLIENT = Client(
+    name="copilot-cli",
+    title=_TITLE,
+    spelling=Spelling(
+        cwd="cwd",
+        transports={"stdio": {}, "http": {"type": "http"}, "sse": {"type": "sse"}},
+        variable="${NAME}",
+        defaulted="${NAME:-DEFAULT}",
+        expands=frozenset({"command", "args", "cwd", "env", "url", "headers"}),
+        home="${HOME}",
+        switch_off='write "disabled": true',
+    ),
+    load=_load,
+    places=_places,
+    version="1.0.102",
+    owns=("mcp-config.json", ".github/mcp.json"),
+    borrows=(".mcp.json",),
+    programs=("copilot",),
+    facts=(
+        Fact("files", "measured", "`.mcp.json`, else `.github/mcp.json`, up to the git root; `~/.copilot/mcp-config.json`"),
+        Fact("precedence", "measured", "the nearest project file, then user; the winner is used whole"),
+        Fact("syntax", "measured", "project files are strict JSON; the user file may have comments"),
+        Fact("placeholders", "measured", "`${V}`, `$V`, `${V:-d}`"),
+        Fact("fields", "measured", "all; an env value that is just a variable's name gives its value"),
+        Fact("unset", "measured", "sent as written"),
+        Fact("empty", "measured", "empty, even with a default"),
+        Fact("inheritance", "measured", "everything but 30 names, such as `GITHUB_TOKEN`"),
+        Fact("guarded", "measured", "the withheld names count as unset in placeholders"),
+        Fact("dotenv", "measured", "not read"),
+        Fact("cwd", "measured", "`cwd`, else the launch folder"),
+        Fact("approval", "measured", "project files load only in a trusted folder"),
+        Fact("windows", "unknown", "whether `npx` starts without `cmd /c`"),
+    ),
+)

@@ -1,0 +1,94 @@
+"""What Gemini CLI makes of its entries."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from mcpenv.clients import inheritance, launch, request
+from mcpenv.clients.entry import Coercion, Entry
+from mcpenv.clients.gemini_cli.passes import GeminiExpander
+from mcpenv.clients.gemini_cli.redaction import redact
+from mcpenv.clients.reading import Reading, choose
+from mcpenv.clients.settings_layers import SettingsLayers
+from mcpenv.model.environment import Environment
+from mcpenv.model.host import Host
+from mcpenv.model.value import Role
+
+_LOADER_NAMES = frozenset(
+    """PYTHONPATH NODE_OPTIONS NODE_PATH LD_LIBRARY_PATH CLASSPATH ENV NODE_CLI_FLAGS _FORCE_NODE_OPTIONS
+    ELECTRON_RUN_AS_NODE PYTHONSTARTUP RUBYOPT RUBYLIB PERL5OPT PERL5LIB PERL5DB LD_PRELOAD LD_AUDIT LD_DEBUG LD_PROFILE
+    DYLD_INSERT_LIBRARIES DYLD_FORCE_FLAT_NAMESPACE DYLD_LIBRARY_PATH DYLD_FRAMEWORK_PATH DYLD_FALLBACK_LIBRARY_PATH
+    DYLD_FALLBACK_FRAMEWORK_PATH BASH_ENV JAVA_TOOL_OPTIONS _JAVA_OPTIONS DOTNET_STARTUP_HOOKS CORECLR_PROFILER_PATH
+    CORECLR_ENABLE_PROFILING""".split()
+)
+
+
+def predict_all(reading: Reading, settings: SettingsLayers, home: str | None) -> None:
+    host = reading.host
+    environ = _with_dotenv(host, settings, home).overlaid(inheritance.injected(reading.title, GEMINI_CLI_NO_RELAUNCH="true"))
+    filtered = redact(environ, settings)
+    beneath = inheritance.injected(reading.title, GEMINI_CLI="1") | inheritance.sdk_defaults(host, environ, "").env
+    inherited = filtered.adding({name: value for name, value in beneath.items() if name not in filtered.env})
+    expander = GeminiExpander(environ, filtered.env, reading.budget)
+    for scope, node in settings.entries:
+        _predict(Entry(reading, node, scope, environ, expander, coercion=_coercion), inherited)
+
+    servers = reading.forecast.servers
+    choose(servers, hides=lambda server: True)
+    settings.switch_off(servers)
+    switches = reading.peek(host.below(home, ".gemini", "mcp-server-enablement.json"))
+    is_trusted = bool(reading.configs) or _is_trusted(host, settings, home)
+    for server in servers:
+        if switches and switches.value(server.name.lower().strip(), "enabled") is False:
+            server.disabled = "it is switched off in mcp-server-enablement.json"
+        if not is_trusted:
+            server.approval = "Gemini CLI starts no server until this folder is trusted"
+
+
+def _predict(entry: Entry, inherited: inheritance.Inherited) -> None:
+    kind = entry.value("type")
+    if entry.value("httpUrl"):
+        return request.connect(entry, "httpUrl", "http")
+    if entry.value("url"):
+        entry.server.tries_sse = kind is None
+        return request.connect(entry, "url", "sse" if kind == "sse" else "http")
+    own = entry.table("env")
+    dropped = [own.pop(name) for name in list(own) if name.upper() in _LOADER_NAMES]
+    launch.start(entry, inherited, own)
+    for field in dropped:
+        help = f"export {field.key} where Gemini CLI starts, or set it in the command: env {field.key}=..."
+        launch.drop(entry.server, field, "Gemini CLI drops loader variables from env", help)
+
+
+def _coercion(data: Any, role: Role) -> Coercion:
+    return "text" if role == "args" or not data else "reject"
+
+
+def _is_trusted(host: Host, settings: SettingsLayers, home: str | None) -> bool:
+    switch = host.environ.text
+    if switch("GEMINI_RESTRICTED_MODE") == "true":
+        return False
+    if switch("GEMINI_CLI_TRUST_WORKSPACE") in ("true", "false"):
+        return switch("GEMINI_CLI_TRUST_WORKSPACE") == "true"
+    own = [root for root in settings.roots if not root.document.path.startswith(host.resolve(".gemini")) or host.cwd == home]
+    if any(root.value("security", "folderTrust", "enabled") is False for root in own):
+        return True
+    rules = switch("GEMINI_CLI_TRUSTED_FOLDERS_PATH") or host.below(home, ".gemini", "trustedFolders.json")
+    return bool(settings.trust_in(rules))
+
+
+def _with_dotenv(host: Host, settings: SettingsLayers, home: str | None) -> Environment:
+    environ = host.environ.overlaid()
+    only_own = settings.value("advanced", "ignoreLocalEnv") is True
+    candidates = (
+        host.resolve(folder, name)
+        for folder in ([] if host.portable else [*host.ancestors(), *filter(None, [home])])
+        for name in (".gemini/.env", ".env")
+        if name != ".env" or folder == home or not only_own
+    )
+    path = next(filter(host.files.is_file, candidates), None)
+    skipped = () if ".gemini" in (path or "") else settings.not_from_dotenv()
+    for name, value in inheritance.dotenv_values(host, path):
+        if name not in skipped and environ.find(name) is None:
+            environ.put(name, value)
+    return environ

@@ -1,0 +1,87 @@
+"""Gemini CLI's two passes: its own over every value, then npm's dotenv-expand over env and headers."""
+
+from __future__ import annotations
+
+import re
+
+from mcpenv.clients import javascript
+from mcpenv.clients.expansion import Budget, Dialect, Expander, Expansion, second_pass
+from mcpenv.clients.scanning import by_pattern
+from mcpenv.model import limits, placeholders
+from mcpenv.model.environment import Environment
+from mcpenv.model.errors import LimitError
+from mcpenv.model.placeholders import NAME, Placeholder
+from mcpenv.model.value import Reference, Role
+
+_DIALECT = Dialect(
+    scan=by_pattern(r"\$(?P<bare>\w+)|\$\{(?P<name>[^}]+?)(?::-(?P<default>[^}]*))?\}"),
+    forms=frozenset({placeholders.BRACED, placeholders.BARE, placeholders.DEFAULTED}),
+    empty_takes_default=True,
+)
+_TWICE = ("env", "headers")
+
+
+class GeminiExpander(Expander):
+    def __init__(self, environ: Environment, filtered: Environment, budget: Budget) -> None:
+        super().__init__(_DIALECT, environ, budget)
+        self._filtered = filtered
+
+    def substitute(self, text: str, role: Role) -> Expansion:
+        once = super().substitute
+        first = once(text, role)
+        if role not in _TWICE or ("$" not in first.text and "%" not in first.text):
+            return first
+        return second_pass(first, lambda piece: once(piece, role).text, self._again)
+
+    def reads(self, meant: Placeholder, role: Role) -> bool:
+        if role in _TWICE and meant.form == placeholders.OPERATOR:
+            return meant.default is not None
+        if role in _TWICE and meant.form == placeholders.NESTED:
+            return not self.environ.text(meant.name or "") and not self.environ.open_ended
+        return super().reads(meant, role)
+
+    def as_meant(self, text: str, role: Role, expansion: Expansion) -> Expansion:
+        expansion = super().as_meant(text, role, expansion)
+        if role not in _TWICE or not self.environ.ignores_case:
+            return expansion
+        return expansion._replace(references=tuple(map(self._percent, expansion.references)))
+
+    def _percent(self, reference: Reference) -> Reference:
+        if reference.form != placeholders.PERCENT:
+            return reference
+        return self._look_up(reference.text, reference.name or "", None, reference.form).changed(start=reference.start)
+
+    def _again(self, text: str) -> Expansion:
+        if self.environ.ignores_case:
+            text = re.sub(r"%(\w+)%", lambda match: self._filtered.text(match[1]), text)
+        references, seen = [], set()
+        while match := re.search(rf"(?<!\\)\$(?:\{{([^{{}}]+)\}}|({NAME}))", text):
+            if len(references) == limits.PLACEHOLDERS:
+                raise LimitError(limits.TOO_MANY_PLACEHOLDERS)
+            seen.add(text)
+            name, operator, rest = [*re.split(r"(:?[+-])", match[1] or match[2], maxsplit=1), "", ""][:3]
+            value = self._filtered.text(name)
+            if operator.endswith("+"):
+                value = value and rest
+            elif not value or value in seen:
+                value = rest
+            before, _, after = text.partition(match[0])
+            text = before + javascript.replacement(value, before=before, matched=match[0], after=after) + after
+            self.budget.spend(len(text), len(text))
+            form = placeholders.BRACED if match[1] else placeholders.BARE
+            references.append(self._look_up(match[0], name, rest if operator else None, form))
+        exact = all(reference.outcome != "deferred" for reference in references)
+        return Expansion(text.replace("\\$", "$"), tuple(references), exact)
+
+    def _look_up(self, written: str, name: str, default: str | None, form: str) -> Reference:
+        variable = self._filtered.find(name)
+        reference = Reference(written, 0, name, "filled", default=default, variable=variable, form=form)
+        if variable and not variable.exact:
+            reference.outcome = "deferred"
+        elif default is not None and not (variable and variable.length):
+            reference.outcome, reference.sent = "defaulted", "default"
+        elif variable is None:
+            reference.outcome, reference.sent = "unset", "empty"
+        if variable is None and self.environ.text(name):
+            reference.outcome, reference.detail = "guarded", "this form sees only the variables that servers inherit"
+        return reference

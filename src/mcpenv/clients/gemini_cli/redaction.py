@@ -1,0 +1,55 @@
+"""The filter that Gemini CLI runs over the variables that a server inherits."""
+
+from __future__ import annotations
+
+import re
+
+from mcpenv.clients import inheritance
+from mcpenv.clients.settings_layers import SettingsLayers
+from mcpenv.model.environment import Environment
+from mcpenv.model.value import Value
+
+_CREDENTIAL = (
+    r"(?i)-----BEGIN (?:CERTIFICATE|(?:RSA|OPENSSH|EC|PGP) PRIVATE KEY)-----"
+    r"|(?:https?|ftp|smtp)://[^:\s]{1,1024}+:[^@\s]{1,1024}+@|(?:gh[pousr]|github_pat)_\w{36}|AIzaSy[\w\\-]{33}"
+    r"|AKIA[A-Z0-9]{16}|eyJ[\w-]{0,10240}+\.[\w-]{0,10240}+\.|[sr]k_(?:live|test)_[0-9a-z]{24}|xox[abpr]-[a-z0-9-]"
+)
+_PASSED = frozenset(
+    """PATH SYSTEMROOT COMSPEC PATHEXT WINDIR TEMP TMP USERPROFILE SYSTEMDRIVE HOME LANG SHELL TMPDIR USER LOGNAME TERM
+    COLORTERM ADDITIONAL_CONTEXT AVAILABLE_LABELS BRANCH_NAME DESCRIPTION EVENT_NAME GITHUB_ENV IS_PULL_REQUEST
+    ISSUES_TO_TRIAGE ISSUE_BODY ISSUE_NUMBER ISSUE_TITLE PULL_REQUEST_NUMBER REPOSITORY TITLE TRIGGERING_ACTOR""".split()
+)
+_WITHHELD = frozenset(
+    """CLIENT_ID DB_URI CONNECTION_STRING AWS_DEFAULT_REGION AZURE_CLIENT_ID AZURE_TENANT_ID SLACK_WEBHOOK_URL
+    TWILIO_ACCOUNT_SID DATABASE_URL GOOGLE_CLOUD_PROJECT GOOGLE_CLOUD_ACCOUNT FIREBASE_PROJECT_ID""".split()
+)
+_SECRET_PARTS = "TOKEN SECRET PASSWORD PASSWD KEY AUTH CREDENTIAL CREDS PRIVATE CERT".split()
+
+
+def redact(environ: Environment, settings: SettingsLayers) -> inheritance.Inherited:
+    allowed, blocked = (
+        {name.upper() for name in settings.strings("security", "environmentVariableRedaction", key)}
+        for key in ("allowed", "blocked")
+    )
+    on_github = bool(environ.text("GITHUB_SHA")) or environ.text("SURFACE") == "Github"
+
+    def why_not(name: str, value: Value) -> str | None:
+        name = name.upper()
+        if name.startswith("GEMINI_CLI_"):
+            return None
+        if re.search(_CREDENTIAL, value.reveal_known()):
+            return "Gemini CLI withholds values that look like a credential"
+        if name.startswith("GIT_CONFIG_") or name in allowed:
+            return None
+        if name in blocked:
+            return "it is listed in security.environmentVariableRedaction.blocked"
+        if name in _PASSED:
+            return None
+        if name in _WITHHELD:
+            return "Gemini CLI withholds this name"
+        if on_github:
+            return "in GitHub Actions, Gemini CLI passes on only a short list of variables"
+        part = next((part for part in _SECRET_PARTS if part in name), None)
+        return part and f"Gemini CLI withholds names that contain {part}"
+
+    return inheritance.all_but(environ, why_not)

@@ -1,0 +1,101 @@
+"""opencode: files are rewritten as text, validated one by one, then merged."""
+
+from __future__ import annotations
+
+from mcpenv.clients import inheritance, tables
+from mcpenv.clients.client import Client, Fact, Place, places
+from mcpenv.clients.reading import Reading
+from mcpenv.model.host import Host
+from mcpenv.model.prediction import Scope
+from mcpenv.model.spelling import Spelling
+
+_NAMES = ("opencode.json", "opencode.jsonc")
+_CONTENT = "OPENCODE_CONFIG_CONTENT"
+
+
+def _folder(host: Host) -> str | None:
+    return host.below(host.at_home(".config", moved_by="XDG_CONFIG_HOME"), "opencode")
+
+
+def _places(host: Host) -> dict[Scope, Place]:
+    def existing(folder: str | None) -> str | None:
+        paths = [path for name in _NAMES if (path := host.below(folder, name))]
+        return next(filter(host.files.is_file, reversed(paths)), paths[0] if paths else None)
+
+    return places("mcp", project=existing(host.cwd), user=existing(_folder(host)))
+
+
+def _searched(host: Host) -> list[tuple[str | None, Scope]]:
+    """Weakest first."""
+
+    def within(folder: str | None, scope: Scope) -> list[tuple[str | None, Scope]]:
+        return [(host.below(folder, name), scope) for name in _NAMES]
+
+    switch = host.environ.text
+    upwards = host.up_to_git_root() or ([host.cwd] if host.portable else host.ancestors())
+    upwards = [] if switch("OPENCODE_DISABLE_PROJECT_CONFIG").lower() in ("1", "true") else upwards
+    managed = host.machine_folder(
+        linux="/etc/opencode", macos="/Library/Application Support/opencode", windows=r"C:\ProgramData\opencode"
+    )
+    return [
+        (host.below(_folder(host), "config.json"), "user"),
+        *within(_folder(host), "user"),
+        (switch("OPENCODE_CONFIG") and host.resolve(switch("OPENCODE_CONFIG")), "user"),
+        *(source for folder in reversed(upwards) for source in within(folder, "project")),
+        *(source for folder in upwards for source in within(host.resolve(folder, ".opencode"), "project")),
+        *within(host.at_home(".opencode"), "user"),
+        *within(switch("OPENCODE_CONFIG_DIR") and host.resolve(switch("OPENCODE_CONFIG_DIR")), "user"),
+        (switch(_CONTENT) and host.resolve(f"${_CONTENT}"), "user"),
+        *within(managed, "managed"),
+    ]
+
+
+def _load(reading: Reading) -> None:
+    host = reading.host
+    sources = reading.sources(*_searched(host))
+    inline = {host.resolve(f"${_CONTENT}"): host.environ.text(_CONTENT)}
+    present = [path for path, _ in sources if path in inline or host.files.exists(path)]
+    if present or reading.configs:
+        from mcpenv.clients.opencode.entries import predict_all
+
+        own = inheritance.injected("opencode", AGENT="1", OPENCODE="1", OPENCODE_PID=None)
+        predict_all(reading, sources, host.environ.overlaid(own), inline)
+    else:
+        reading.forecast.searched[reading.client.name] = [path for path, _ in sources]
+    tables.report_misnamed(reading, (host.resolve(".opencode"), _folder(host)))
+
+
+CLIENT = Client(
+    name="opencode",
+    title="opencode",
+    spelling=Spelling(
+        root="mcp",
+        args=None,
+        env="environment",
+        cwd="cwd",
+        transports={"stdio": {"type": "local"}, "http": {"type": "remote"}, "sse": {"type": "remote"}},
+        variable="{env:NAME}",
+        expands=frozenset({"command", "args", "cwd", "env", "url", "headers"}),
+        home="{env:HOME}",
+        switch_off='write "enabled": false',
+    ),
+    load=_load,
+    places=_places,
+    version="1.19.5",
+    owns=(*_NAMES, "opencode/config.json"),
+    programs=("opencode", ".opencode"),
+    facts=(
+        Fact("files", "measured", "`opencode.json(c)` and `.opencode/` up to the git root; `~/.config/opencode/`"),
+        Fact("precedence", "measured", "all files are merged key by key; `~/.opencode/` beats the project"),
+        Fact("syntax", "measured", "comments are accepted; one invalid entry stops every server"),
+        Fact("placeholders", "measured", "`{env:V}`, `{file:path}`"),
+        Fact("fields", "measured", "anywhere: values are pasted into the text, so a quote or line break is fatal"),
+        Fact("unset", "measured", "empty"),
+        Fact("empty", "measured", "empty"),
+        Fact("inheritance", "measured", "everything"),
+        Fact("dotenv", "measured", "not read"),
+        Fact("cwd", "measured", "`cwd`, else the launch folder"),
+        Fact("approval", "measured", "none"),
+        Fact("windows", "measured", "backslashes in a variable are read as JSON escapes, which breaks most paths"),
+    ),
+)

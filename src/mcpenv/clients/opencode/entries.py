@@ -1,0 +1,97 @@
+"""What opencode makes of its entries."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from mcpenv.clients import inheritance, launch, request, tables
+from mcpenv.clients.entry import Entry
+from mcpenv.clients.opencode.pasting import Paster
+from mcpenv.clients.reading import Grammar, Reading
+from mcpenv.model import limits
+from mcpenv.model.document import Document, Node, merge
+from mcpenv.model.environment import Environment
+from mcpenv.model.fix import Put, Remove
+from mcpenv.model.prediction import Prediction, Scope, Transport
+
+_TYPES: dict[str, Transport] = {"local": "stdio", "remote": "http"}
+
+
+def predict_all(
+    reading: Reading, sources: list[tuple[str, Scope]], environ: Environment, inline: Mapping[str, str]
+) -> None:
+    paster = Paster(reading, environ)
+
+    def read(path: str) -> Document:
+        return paster.parse(path, inline.get(path) or reading.host.read_text(path, limits.TEXT_BYTES))
+
+    def predict(node: Node, scope: Scope, *, fatal: bool) -> Prediction:
+        return _predict(Entry(reading, node, scope, environ, paster, fatal=fatal))
+
+    whole: dict[str, list[Prediction]] = {}
+    switches: dict[str, bool] = {}
+    for path, scope in sources:
+        for node in _entries(reading, reading.load(path, Grammar(fatal=True), read=read)):
+            # An invalid entry that says whether it is enabled is cut down to that, and harms no other.
+            enabled = node.value("enabled")
+            server = predict(node, scope, fatal=not isinstance(enabled, bool))
+            if isinstance(enabled, bool) or node.value("disabled") is True:
+                switches[node.key] = enabled is not False and node.value("disabled") is not True
+            if not server.is_rejected:
+                whole.setdefault(node.key, []).append(server)
+            elif isinstance(enabled, bool) and len(node.data) == 1:
+                reading.forecast.servers.pop()
+    for name, (*lower, top) in whole.items():
+        if lower:
+            reading.forecast.servers.remove(top)
+            top = predict(merge([server.entry for server in (*lower, top)]), top.scope, fatal=False)
+        for server in lower:
+            server.shadowed_by, server.merged = top, True
+        if not switches.get(name, True):
+            top.disabled = "it is switched off"
+    for server in reading.forecast.servers:
+        if server.is_rejected and server.entry.value("enabled") is False:
+            server.disabled = "it is switched off"
+
+
+def _entries(reading: Reading, root: Node | None) -> list[Node]:
+    entries = []
+    for node in tables.servers_in(reading, root, settings=True):
+        is_table = node.key == "servers" and not isinstance(node.value("type"), str) and node.value("enabled") is None
+        entries += node.members().values() if is_table else [node]
+    return entries
+
+
+def _predict(entry: Entry) -> Prediction:
+    server, kind = entry.server, entry.value("type")
+    server.read_keys |= {"enabled", "disabled"}
+    if not (entry.has("command") or entry.has("url")):
+        entry.reject_shapeless()
+        return server
+    if str(kind) not in _TYPES:
+        entry.reject_type(_TYPES)
+    if _TYPES.get(str(kind), "stdio" if entry.has("command") else "http") == "http":
+        server.tries_sse = True
+        request.connect(entry, "url", "http")
+        return server
+    _read_command(entry)
+    is_itself = server.command is not None and server.command.reveal() == "opencode"
+    own = inheritance.injected("opencode", BUN_BE_BUN="1") if is_itself else {}
+    launch.set_environment(server, inheritance.everything(server.parent), own | entry.table("env"))
+    launch.set_folder(entry, entry.optional("cwd"))
+    launch.locate(entry)
+    return server
+
+
+def _read_command(entry: Entry) -> None:
+    command = entry.get("command")
+    if command and isinstance(command.data, str):
+        args = entry.get("args")
+        written = [node.document.as_written(node.route) or node.data for node in (command, *(args.items() if args else ()))]
+        changes = [Put(command.route, written), *([Remove(args.route)] if args else [])]
+        entry.reject(command, "command is a string, not a list", 'write "command": ["program", "argument"]', *changes)
+        entry.read_command(command, args.items() if args else [])
+    elif command and (words := command.items()):
+        entry.read_command(words[0], words[1:])
+    else:
+        entry.reject(command or entry.node, "command lists no program", 'write "command": ["program", "argument"]')

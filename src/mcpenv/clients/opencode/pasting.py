@@ -1,0 +1,106 @@
+"""opencode pastes variables and files into a config's text, and only then parses it."""
+
+from __future__ import annotations
+
+import json
+import re
+
+from mcpenv.clients.expansion import Dialect, Expander
+from mcpenv.clients.reading import Reading
+from mcpenv.clients.scanning import by_pattern
+from mcpenv.model import placeholders
+from mcpenv.model.document import Document, Span
+from mcpenv.model.environment import Environment
+from mcpenv.model.errors import FileError, LimitError
+from mcpenv.model.masking import mask_placeholder
+from mcpenv.model.placeholders import Placeholder
+from mcpenv.model.value import Reference, Role, Value
+from mcpenv.syntax.jsonc import JsonDocument
+from mcpenv.syntax.rewritten import RewrittenDocument
+
+_VARIABLES = by_pattern(r"\{env:(?P<name>[^}]+)\}", form=placeholders.BRACE_ENV)
+_EITHER = by_pattern(r"\{(?P<name>env:[^}]+|file:(?:\{env:[^{}]+\}|[^}])++)\}", form=placeholders.BRACE_ENV)
+_DIALECT = Dialect(scan=_EITHER, forms=frozenset({placeholders.BRACE_ENV, placeholders.FILE}), unset="empty")
+_UNKNOWN = "true"  # parses inside quotes and outside them
+
+
+class Paster(Expander):
+    """Rewrites whole files. As an expander it only tells what became of each placeholder in a value."""
+
+    def __init__(self, reading: Reading, environ: Environment) -> None:
+        super().__init__(_DIALECT, environ, reading.budget)
+        self._host = reading.host
+
+    def parse(self, path: str, text: str) -> Document:
+        """Raises `FileError`."""
+        plain = Document(path, text)
+        replacements = []
+        for found in _EITHER(plain.text):
+            written = plain.text[found.start : found.end]
+            try:
+                replacements.append((Span(found.start, found.end), self._paste(plain, found.start, written)))
+            except (FileError, LimitError) as error:
+                cause = f"{mask_placeholder(written)}: {error.message}" if isinstance(error, FileError) else str(error)
+                raise _at(plain, found.start, cause, "a relative path starts from this file's folder") from None
+        if not replacements:
+            return JsonDocument(path, text)
+        try:
+            return RewrittenDocument(path, text, replacements)
+        except FileError:
+            for span, pasted in replacements:
+                if not _is_json_text(pasted):
+                    shown = mask_placeholder(plain.text[span.start : span.end])
+                    cause = f"the value of {shown} holds a quote, backslash or line break, and is pasted in unescaped"
+                    help = "remove that character, or keep the value in a file and write {file:path}"
+                    raise _at(plain, span.start, cause, help) from None
+            raise
+
+    def resolve(self, found: Placeholder, written: str, role: Role) -> tuple[str, Reference]:
+        kind, _, name = (found.name or "").partition(":")
+        if kind == "file":
+            content = Value(None if self._host.portable else "?", "file", "that file")
+            outcome = "deferred" if self._host.portable else "filled"
+            return "?", Reference(written, found.start, None, "filled", variable=content, form=placeholders.FILE).changed(
+                outcome=outcome
+            )
+        piece, reference = super().resolve(found._replace(name=name), written, role)
+        if reference.outcome == "filled" and ("\\" in piece or '"' in piece):
+            reference.outcome, reference.detail = "altered", "its backslashes and quotes are read as JSON"
+        return piece, reference
+
+    def _paste(self, document: Document, start: int, written: str) -> str:
+        text = written
+        for found in reversed(list(_VARIABLES(written))):
+            variable = self.environ.find(found.name or "")
+            value = "" if variable is None else variable.reveal_known() if variable.exact else _UNKNOWN
+            text = text[: found.start] + value + text[found.end :]
+            self.budget.spend(len(value), len(text))
+        if "{file:" not in text or document.text[_line_start(document, start) : start].lstrip().startswith("//"):
+            return text
+        closed = text.rfind("}") + 1
+        return re.sub(r"\{file:([^}]+)\}", lambda match: self._content(document, match[1]), text[:closed]) + text[closed:]
+
+    def _content(self, document: Document, name: str) -> str:
+        host = self._host
+        if host.portable:
+            return _UNKNOWN
+        content = host.read_text(host.resolve(host.path.dirname(document.path), host.expand_home(name)))
+        self.budget.spend(len(content), len(content))
+        return json.dumps(content.removeprefix("\ufeff").strip(), ensure_ascii=False)[1:-1]
+
+
+def _line_start(document: Document, offset: int) -> int:
+    return offset - min(document.position(offset)[1] - 1, 1000)
+
+
+def _is_json_text(text: str) -> bool:
+    try:
+        json.loads(f'"{text}"')
+    except ValueError:
+        return False
+    return True
+
+
+def _at(document: Document, offset: int, message: str, help: str) -> FileError:
+    line, column = document.position(offset)
+    return FileError(document.path, message, line=line, column=column, help=help)

@@ -1,0 +1,217 @@
+"""How to make each installed client start its servers with no login, for `mcpenv measure` and the drift suite.
+
+Paths are relative to a scratch folder that holds `home` and `project`. In any text, `@ROOT@` stands for that folder,
+`@URL@` for a loopback server that refuses every model request, and `@HERE@` for the folder that mcpenv runs in.
+"""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+PROJECT = "@ROOT@/project"
+
+
+class Config(NamedTuple):
+    """A file that may hold servers."""
+
+    path: str
+    table: tuple[str, ...] = ("mcpServers",)
+    remote: Mapping[str, Any] | None = None  # a remote entry's keys, where this file differs from the client's others
+
+
+class Recipe(NamedTuple):
+    program: str
+    arguments: tuple[str, ...]
+    configs: tuple[Config, ...]  # the first is always loaded and needs no approval
+    package: str = ""  # on npm
+    version: tuple[str, ...] = ("--version",)
+    env: Mapping[str, str] = {}
+    files: Mapping[str, Any] = {}
+    named_config: bool = False  # the client seeks no file: it is handed the first config
+
+    # What approves the project and its servers: files, or arguments that waive the question.
+    trust: Mapping[str, Any] = {}
+    waiver: tuple[str, ...] = ()
+
+    # What is worth trying on this client. The model, not this list, says what comes of it.
+    dotenvs: tuple[str, ...] = ("project/.env", "home/.env")
+    env_tables: tuple[Config, ...] = ()  # settings that add to the client's environment
+    special_names: tuple[str, ...] = ()
+    unsteady: tuple[str, ...] = ()  # variables that are there in some runs only
+
+
+_CLAUDE_CODE = Recipe(
+    program="claude",
+    package="@anthropic-ai/claude-code",
+    arguments=("-p", "hi"),
+    # The base URL keeps a login that macOS holds in its keychain from being used.
+    env={
+        "ANTHROPIC_BASE_URL": "@URL@",
+        "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+        "CLAUDE_CODE_TMPDIR": "@ROOT@/tmp",
+    },
+    configs=(
+        Config("home/.claude.json"),
+        Config("project/.mcp.json"),
+        Config("home/.claude.json", ("projects", PROJECT, "mcpServers")),
+    ),
+    trust={
+        "home/.claude.json": {"projects": {PROJECT: {"hasTrustDialogAccepted": True}}},
+        "home/.claude/settings.json": {"enableAllProjectMcpServers": True},
+    },
+    env_tables=(
+        Config("home/.claude.json", ("env",)),
+        Config("home/.claude/settings.json", ("env",)),
+        Config("project/.claude/settings.json", ("env",)),
+        Config("project/.claude/settings.local.json", ("env",)),
+    ),
+    special_names=(
+        *"NPM_TOKEN INPUT_NPM_TOKEN AWS_SECRET_ACCESS_KEY VAULT_TOKEN POETRY_HTTP_BASIC_X_PASSWORD".split(),
+        *"OTEL_SERVICE_NAME MCP_CLIENT_SECRET CLAUDE_PROJECT_DIR COREPACK_ENABLE_AUTO_PIN AI_AGENT".split(),
+    ),
+)
+
+_CODEX = Recipe(
+    program="codex",
+    package="@openai/codex",
+    arguments=(
+        *("exec", "--skip-git-repo-check", "-c", 'model_provider="local"'),
+        *("-c", 'model_providers.local={name="local",base_url="@URL@/v1",wire_api="responses"}', "hi"),
+    ),
+    configs=(
+        Config("home/.codex/config.toml", ("mcp_servers",)),
+        Config("project/.codex/config.toml", ("mcp_servers",)),
+    ),
+    trust={"home/.codex/config.toml": {"projects": {PROJECT: {"trust_level": "trusted"}}}},
+    dotenvs=("home/.codex/.env", "project/.env", "project/.codex/.env", "home/.env"),
+    special_names=("TZ", "PIP_CERT", "GIT_SSL_CAINFO", "NODE_REPL_AUTH_TOKEN", "OPENAI_API_KEY", "CODEX_PROBE"),
+)
+
+_GEMINI_CLI = Recipe(
+    program="gemini",
+    package="@google/gemini-cli",
+    arguments=("-m", "gemini-2.5-flash", "-p", "hi"),
+    env={"GEMINI_API_KEY": "dummy", "GOOGLE_GEMINI_BASE_URL": "@URL@/v1"},
+    files={
+        "home/.gemini/settings.json": {
+            "security": {"auth": {"selectedType": "gemini-api-key"}},
+            "privacy": {"usageStatisticsEnabled": False},
+        }
+    },
+    configs=(Config("home/.gemini/settings.json"), Config("project/.gemini/settings.json")),
+    trust={"home/.gemini/trustedFolders.json": {PROJECT: "TRUST_FOLDER"}},
+    dotenvs=("project/.env", "project/.gemini/.env", "home/.gemini/.env", "home/.env"),
+    special_names=("DATABASE_URL", "CLIENT_ID", "MONKEY", "GEMINI_CLI_PROBE_TOKEN", "DEBUG_MODE", "CLASSPATH", "TITLE"),
+)
+
+_COPILOT_CLI = Recipe(
+    program="copilot",
+    package="@github/copilot",
+    arguments=("-p", "hi"),
+    env={"COPILOT_OFFLINE": "true", "COPILOT_MODEL": "dummy", "COPILOT_PROVIDER_BASE_URL": "@URL@/v1"},
+    configs=(Config("home/.copilot/mcp-config.json"), Config("project/.mcp.json"), Config("project/.github/mcp.json")),
+    trust={"home/.copilot/config.json": {"trustedFolders": [PROJECT]}},
+    special_names=(
+        *"GITHUB_PERSONAL_ACCESS_TOKEN OPENAI_API_KEY ANTHROPIC_API_KEY NODE_ENV".split(),
+        *"GITHUB_PAT github_token PYTHONUNBUFFERED".split(),
+    ),
+)
+
+_OPENCODE = Recipe(
+    program="opencode",
+    package="opencode-ai",
+    arguments=("mcp", "list"),
+    configs=(
+        Config("home/.config/opencode/opencode.json", ("mcp",)),
+        Config("project/opencode.json", ("mcp",)),
+        Config("project/opencode.jsonc", ("mcp",)),
+        Config("project/.opencode/opencode.json", ("mcp",)),
+        Config("home/.opencode/opencode.json", ("mcp",)),
+    ),
+    special_names=("AGENT", "OPENCODE", "ANTHROPIC_API_KEY"),
+    unsteady=("npm_config_user_agent",),
+)
+
+_QWEN_CODE = Recipe(
+    program="qwen",
+    package="@qwen-code/qwen-code",
+    arguments=(
+        *("--auth-type", "openai", "--openai-base-url", "@URL@/v1", "--openai-api-key", "dummy"),
+        *("-m", "dummy", "-p", "hi"),
+    ),
+    files={"home/.qwen/settings.json": {"privacy": {"usageStatisticsEnabled": False}}},
+    configs=(
+        Config("home/.qwen/settings.json"),
+        Config("project/.qwen/settings.json"),
+        Config("project/.mcp.json", remote={"type": "http"}),
+    ),
+    waiver=("--yolo",),
+    dotenvs=("project/.env", "project/.qwen/.env", "home/.qwen/.env", "home/.env"),
+    env_tables=(Config("home/.qwen/settings.json", ("env",)), Config("project/.qwen/settings.json", ("env",))),
+    special_names=("QWEN_SERVER_TOKEN", "QWEN_DAEMON_TOKEN", "SESSION_ID", "DEBUG_MODE", "NODE_PATH"),
+)
+
+# The SDKs read no file, so each gets a few lines that hand it the entries unchanged.
+_TYPESCRIPT_DRIVER = """\
+const load = require("node:module").createRequire(require("node:path").join(process.argv[2], "any.js"));
+let Client, StdioClientTransport;
+try {
+  ({ Client } = load("@modelcontextprotocol/client"));
+  ({ StdioClientTransport } = load("@modelcontextprotocol/client/stdio"));
+} catch {
+  ({ Client } = load("@modelcontextprotocol/sdk/client/index.js"));
+  ({ StdioClientTransport } = load("@modelcontextprotocol/sdk/client/stdio.js"));
+}
+Promise.allSettled(Object.values(require("./project/mcp.json").mcpServers).map(async (entry) => {
+  const client = new Client({ name: "mcpenv", version: "1" });
+  await client.connect(new StdioClientTransport(entry));
+  await client.close();
+}));
+"""
+_PYTHON_DRIVER = """\
+import asyncio, json
+from mcp import ClientSession, StdioServerParameters
+from mcp.client.stdio import stdio_client
+
+async def launch(entry):
+    async with stdio_client(StdioServerParameters(**entry)) as streams, ClientSession(*streams) as session:
+        await session.initialize()
+
+async def main():
+    with open("mcp.json", encoding="utf-8") as file:
+        await asyncio.gather(*map(launch, json.load(file)["mcpServers"].values()), return_exceptions=True)
+
+asyncio.run(main())
+"""
+
+_TYPESCRIPT_SDK = Recipe(
+    program="node",
+    package="@modelcontextprotocol/sdk",
+    arguments=("@ROOT@/driver.cjs", "@HERE@"),
+    version=(),
+    files={"driver.cjs": _TYPESCRIPT_DRIVER},
+    configs=(Config("project/mcp.json"),),
+    named_config=True,
+)
+
+_PYTHON_SDK = Recipe(
+    program=sys.executable,
+    arguments=("@ROOT@/driver.py",),
+    version=("-c", "from importlib.metadata import version; print(version('mcp'))"),
+    files={"driver.py": _PYTHON_DRIVER},
+    configs=(Config("project/mcp.json"),),
+    named_config=True,
+)
+
+RECIPES = {
+    "claude-code": _CLAUDE_CODE,
+    "codex": _CODEX,
+    "gemini-cli": _GEMINI_CLI,
+    "copilot-cli": _COPILOT_CLI,
+    "opencode": _OPENCODE,
+    "qwen-code": _QWEN_CODE,
+    "typescript-sdk": _TYPESCRIPT_SDK,
+    "python-sdk": _PYTHON_SDK,
+}

@@ -1,0 +1,52 @@
+"""The settings files of Gemini CLI and of Qwen Code, which descends from it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from mcpenv.clients import tables
+from mcpenv.clients.reading import Reading
+from mcpenv.model.document import Node
+from mcpenv.model.prediction import Prediction, Scope
+
+
+class SettingsLayers:
+    def __init__(self, reading: Reading, roots: Iterable[tuple[Scope, Node | None]]) -> None:
+        """`roots` come strongest first."""
+        self._reading = reading
+        loaded = [(scope, root) for scope, root in roots if root]
+        self.roots = [root for _, root in loaded if reading.accepted(root)]
+        self.entries = [
+            (scope, node) for scope, root in loaded for node in tables.servers_in(reading, root, settings=True)
+        ]
+
+    def value(self, *keys: str) -> Any:
+        return next((found for root in self.roots if (found := root.value(*keys)) is not None), None)
+
+    def strings(self, *keys: str) -> list[str]:
+        return [text for root in self.roots for text in root.strings(*keys)]
+
+    def not_from_dotenv(self) -> list[str]:
+        """The names that a plain `.env` may not set."""
+        keys = ("advanced", "excludedEnvVars")
+        return ["DEBUG", "DEBUG_MODE"] if self.value(*keys) is None else self.strings(*keys)
+
+    def switch_off(self, servers: Iterable[Prediction], matches: Callable[[str, str], bool] = str.__eq__) -> None:
+        excluded = self.strings("mcp", "excluded")
+        allowed = [root.strings("mcp", "allowed") for root in self.roots if root.value("mcp", "allowed")]
+        for server in servers:
+            if any(matches(server.name, pattern) for pattern in excluded):
+                server.disabled = "it is listed in mcp.excluded"
+            elif not all(any(matches(server.name, pattern) for pattern in patterns) for patterns in allowed):
+                server.disabled = "it is not listed in mcp.allowed"
+
+    def trust_in(self, path: str | None) -> bool | None:
+        """What the longest matching rule of a `trustedFolders.json` says of the launch folder."""
+        host, rules = self._reading.host, self._reading.peek(path)
+        matching = [
+            (len(folder), level.data != "DO_NOT_TRUST")
+            for folder, level in (rules.members() if rules else {}).items()
+            if host.contains(host.path.dirname(folder) if level.data == "TRUST_PARENT" else folder, host.cwd)
+        ]
+        return max(matching)[1] if matching else None

@@ -1,0 +1,35 @@
+"""`StdioClientTransport` of the official TypeScript SDK."""
+
+from __future__ import annotations
+
+from mcpenv.clients import inheritance, launch, sdk
+from mcpenv.clients.client import Client, Fact
+from mcpenv.clients.entry import Entry
+from mcpenv.clients.reading import Reading
+
+
+def _load(reading: Reading) -> None:
+    environ = reading.host.environ
+    inherited = inheritance.sdk_defaults(reading.host, environ, reading.title)
+    for node, scope in sdk.entries(reading):
+        entry = Entry(reading, node, scope, environ, coercion=lambda data, role: "text")
+        entry.read_command(arguments=[] if isinstance(node.value("args"), str) else None)
+        launch.set_environment(entry.server, inherited, entry.table("env"))
+        launch.set_folder(entry, entry.optional("cwd"))
+        launch.locate(entry)
+
+
+CLIENT = Client(
+    name="typescript-sdk",
+    title="the TypeScript SDK",
+    spelling=sdk.SPELLING,
+    load=_load,
+    places=lambda host: {},
+    version="1.32.3",
+    runs_scripts=True,
+    facts=(
+        *sdk.FACTS,
+        Fact("syntax", "measured", "numbers, booleans and null arrive as text"),
+        Fact("windows", "source", "twelve names are inherited; 2.x adds six more, which mcpenv does not assume"),
+    ),
+)

@@ -1,0 +1,97 @@
+"""What VS Code makes of the entries of one file."""
+
+from __future__ import annotations
+
+import re
+
+from mcpenv.clients import inheritance, launch, request
+from mcpenv.clients.entry import Entry
+from mcpenv.clients.reading import Reading
+from mcpenv.clients.vscode.variables import REMOVED, VsCodeExpander
+from mcpenv.model.document import Node
+from mcpenv.model.prediction import Scope
+from mcpenv.model.programs import path_separator
+from mcpenv.model.spelling import Spelling
+from mcpenv.model.value import Field, Role, Value
+
+_SHARED_SPELLING = Spelling(transports={"stdio": {}, "http": {"type": "http"}, "sse": {"type": "sse"}})
+_SHARED_REMARK = "VS Code 1.139 expands nothing in .mcp.json, though a later release reads ${V} and ${V:-d}"
+
+
+def predict_file(
+    reading: Reading, root: Node, nodes: list[Node], scope: Scope, user: str | None, *, is_shared: bool
+) -> None:
+    host = reading.host
+    why = "VS Code removes this name from its environment"
+    inherited = inheritance.all_but(host.environ, lambda name, _: why if name.upper() in REMOVED else None)
+    inherited = inherited.adding(inheritance.injected("VS Code", ELECTRON_RUN_AS_NODE="1"))
+    opened = None if scope == "user" else host.cwd
+    settings = [host.resolve(".vscode", "settings.json"), host.below(user, "settings.json")]
+    expander = None if is_shared else VsCodeExpander(reading, inherited.env, root, opened, settings)
+    spelling = _SHARED_SPELLING if is_shared else reading.client.spelling
+    spelling = spelling if opened else spelling._replace(project=None)
+    folder = Value(opened or host.home, "injected", "the opened folder" if opened else "the home folder")
+    for node in nodes:
+        entry = Entry(
+            reading,
+            node,
+            scope,
+            host.environ,
+            expander,
+            spelling=spelling,
+            coercion=lambda data, role: "reject" if role == "args" else "text",
+        )
+        entry.server.remark = _SHARED_REMARK if is_shared else None
+        kind = entry.value("type")
+        if kind == "stdio" or (kind is None and entry.has("command")) or not entry.has("url"):
+            _start(entry, inherited, folder)
+        else:
+            _connect(entry, sse=kind == "sse")
+
+
+def _start(entry: Entry, inherited: inheritance.Inherited, folder: Value) -> None:
+    server, host = entry.server, entry.reading.host
+    entry.read_command()
+    server.command = server.command and entry.at_home(server.command)
+    server.args = [entry.at_home(argument) for argument in server.args]
+
+    env_file = entry.optional("env-file")
+    # A relative path is read from wherever the editor was started, which is seldom the project.
+    is_relative = env_file and env_file.length and not host.path.isabs(env_file.reveal_known())
+    launch.set_environment(server, inherited, {})
+    if env_file and is_relative:
+        launch.misplace_env_file(entry, env_file, "from where the editor was started, not from the project")
+    else:
+        server.env.update(launch.read_env_file(entry, env_file, host.cwd, multiline=False))
+    for name, field in _table(entry, "env").items():
+        path = server.env.get(name) if name == server.env.spelling("PATH") else None
+        if field.node.data is None:
+            server.env.drop(name)
+            server.withheld = {**server.withheld, name: "env sets it to null"}
+            server.fields.remove(field)
+        elif path:
+            separator = path_separator(host, path.reveal_known())
+            server.env[name] = field.arriving_as(path.reveal_known() + separator + field.reveal_known())
+        else:
+            server.env.put(name, field)
+    server.withheld = {name: why for name, why in server.withheld.items() if name not in server.env}
+    cwd = entry.optional("cwd")
+    launch.set_folder(entry, cwd and entry.at_home(cwd), folder)
+    launch.locate(entry)
+
+
+def _connect(entry: Entry, *, sse: bool) -> None:
+    server = entry.server
+    server.tries_sse = True
+    request.read_url(entry, "url", "sse" if sse else "http")
+    url = server.url
+    if url and entry.spelling.variable and re.match(r"[^:/]*\$\{", url.reveal_written()):
+        server.obstacles = [obstacle for obstacle in server.obstacles if obstacle.kind != "request"]
+        message = f'url starts with a placeholder, so VS Code sends nothing to "{server.name}"'
+        request.refuse(server, url, message, "write the scheme out, as in https://${env:HOST}/mcp")
+    request.send_headers(server, _table(entry, "headers").items(), request.FETCH)
+
+
+def _table(entry: Entry, role: Role) -> dict[str, Field]:
+    """Names are expanded too."""
+    return {entry.expand(field.node, name, "args").text: field for name, field in entry.table(role).items()}

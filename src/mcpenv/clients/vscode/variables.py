@@ -1,0 +1,111 @@
+"""VS Code's `${kind:argument}` variables, which it expands again inside the values that they give."""
+
+from __future__ import annotations
+
+import re
+from urllib.parse import unquote
+
+from mcpenv.clients import javascript, scanning
+from mcpenv.clients.expansion import Dialect, Expander, Expansion, is_exact
+from mcpenv.clients.reading import Reading
+from mcpenv.model import limits, placeholders
+from mcpenv.model.document import Node
+from mcpenv.model.environment import Environment
+from mcpenv.model.errors import LimitError
+from mcpenv.model.placeholders import Placeholder
+from mcpenv.model.value import Reference, Role, Value
+
+REMOVED = frozenset({"DEBUG", "NODE_OPTIONS", "VSCODE_NODE_OPTIONS", "LD_PRELOAD", "DYLD_INSERT_LIBRARIES"})
+_OF_THE_EDITOR = frozenset(
+    """file fileWorkspaceFolder fileWorkspaceFolderBasename relativeFile relativeFileDirname fileDirname fileExtname
+    fileBasename fileBasenameNoExtension fileDirnameBasename lineNumber columnNumber selectedText""".split()
+)
+_DIALECT = Dialect(forms=frozenset({placeholders.DOLLAR_ENV, placeholders.INPUT}), unset="empty")
+
+
+class VsCodeExpander(Expander):
+    def __init__(
+        self, reading: Reading, environ: Environment, root: Node, folder: str | None, settings: list[str | None]
+    ) -> None:
+        """`folder` is the opened one, which the user file cannot see."""
+        super().__init__(_DIALECT, environ, reading.budget)
+        self._reading, self._folder, self._settings = reading, folder, settings
+        inputs = root.get("inputs")
+        self._inputs = [item.value("id") for item in inputs.items()] if inputs else []
+
+    def reads(self, meant: Placeholder, role: Role) -> bool:
+        return meant.form == placeholders.EDITOR or super().reads(meant, role)
+
+    def substitute(self, text: str, role: Role, within: tuple[str, ...] = ()) -> Expansion:
+        if len(within) > limits.DEPTH:
+            raise LimitError(limits.TOO_MANY_PLACEHOLDERS)
+        literal = unquote if role == "url" and not within else str
+        result, position, references = "", 0, []
+        for start, end, body in scanning.balanced(text):
+            written = text[start:end]
+            piece, reference = ("", None) if written in within else self._variable(body, start, role)
+            result += literal(text[position:start])
+            if reference and reference.outcome == "filled" and "$" in piece:
+                pasted = javascript.replacement(piece, before=result, matched=written, after=text[end:])
+                if (pasted := self.substitute(pasted, role, (*within, written)).text) != piece:
+                    reference.outcome, reference.detail = "altered", "its value holds a $, which VS Code interprets"
+                piece = pasted
+            result += piece.replace("#", "%23") if role == "url" else piece
+            self.budget.spend(len(piece), len(result))
+            references += [reference] if reference else []
+            position = end
+        return Expansion(result + literal(text[position:]), tuple(references), all(map(is_exact, references)))
+
+    def as_meant(self, text: str, role: Role, expansion: Expansion) -> Expansion:
+        expansion = super().as_meant(text, role, expansion)
+        if role != "url":
+            return expansion
+        decoded = re.search(r"(?i)%(?:2[356BF]|3[DF])", text)
+        detail = "VS Code decodes percent escapes that are written in a url"
+        altered = [Reference("", decoded.start(), None, "altered", detail=detail)] if decoded else []
+        return Expansion(expansion.text.replace(" ", "%20"), (*expansion.references, *altered), expansion.exact)
+
+    def _variable(self, body: str, start: int, role: Role) -> tuple[str, Reference | None]:
+        written = f"${{{body}}}"
+        kind, _, argument = body.partition(":")
+        if kind == "env" and argument:
+            piece, reference = self.resolve(Placeholder(start, 0, placeholders.DOLLAR_ENV, argument), written, role)
+            if argument.upper() in REMOVED:
+                reference.outcome, reference.detail = "guarded", "VS Code removes this name from its environment"
+            return piece, reference
+        found = self._look_up(kind, argument)
+        if found is None:
+            return written, None
+        reference = Reference(written, start, None, "unresolved", sent="nothing", form=placeholders.EDITOR)
+        if isinstance(found, str):
+            return written, reference.changed(detail=found)
+        return found.reveal_known(), reference.changed(outcome="filled" if found.exact else "deferred", variable=found)
+
+    def _look_up(self, kind: str, argument: str) -> Value | str | None:
+        """The value, else why there is none; None for text that VS Code leaves alone."""
+        host = self._reading.host
+        if kind == "env":
+            return "it names no variable"
+        if kind == "input":
+            return Value(None, "file", "a prompt") if argument in self._inputs else "inputs declares no such id"
+        if kind == "config":
+            return self._setting(argument)
+        if kind in ("workspaceFolder", "workspaceRoot", "cwd", "workspaceFolderBasename", "workspaceRootFolderName"):
+            name = host.path.basename(host.cwd)
+            if argument and argument != name and not host.portable:
+                return "no folder of that name is open"
+            if not (self._folder or argument):
+                return "the user file belongs to no folder"
+            return Value(name if kind.lower().endswith("name") else host.cwd, "injected", "VS Code")
+        if kind in _OF_THE_EDITOR:
+            return "it needs an open editor"
+        separator = "\\" if host.is_windows else "/"
+        texts = {"userHome": host.home, "/": separator, "pathSeparator": separator}
+        texts |= dict.fromkeys(("command", "execPath", "execInstallFolder", "extensionInstallFolder"))
+        return Value(texts[kind], "injected", "VS Code") if kind in texts else None
+
+    def _setting(self, key: str) -> Value | str:
+        for settings in filter(None, map(self._reading.peek, self._settings)):
+            if found := settings.get(key) or settings.at(*key.split(".")):
+                return Value(javascript.to_text(found.data), "file", self._reading.host.display(found.document.path))
+        return Value(None, "file", "the settings") if self._reading.host.portable else "no settings file has this key"

@@ -1,0 +1,82 @@
+"""Zed: no placeholders, and the whole of its own environment."""
+
+from __future__ import annotations
+
+from mcpenv.clients import inheritance, launch, request, tables
+from mcpenv.clients.client import Client, Fact, Place, places
+from mcpenv.clients.entry import Entry
+from mcpenv.clients.reading import Grammar, Reading, choose
+from mcpenv.model.fix import Put
+from mcpenv.model.host import Host
+from mcpenv.model.prediction import Scope
+from mcpenv.model.spelling import Spelling
+from mcpenv.model.value import Value
+
+
+def _user_folder(host: Host) -> str | None:
+    if host.platform == "macos":
+        return host.at_home(".config", "zed")
+    return host.below(host.app_data(), "Zed" if host.is_windows else "zed")
+
+
+def _places(host: Host) -> dict[Scope, Place]:
+    user = host.below(_user_folder(host), "settings.json")
+    return places("context_servers", user=user, project=host.resolve(".zed", "settings.json"))
+
+
+def _load(reading: Reading) -> None:
+    host = reading.host
+    found = _places(host)
+    scopes: tuple[Scope, ...] = ("project", "user")
+    for path, scope in reading.sources(*((found[scope].path, scope) for scope in scopes if scope in found)):
+        for node in tables.servers_in(reading, reading.load(path, Grammar(None, None, None)), settings=True):
+            # An entry with only settings belongs to an extension, which decides how its server starts.
+            if not isinstance(node.data, dict) or set(node.data) - {"settings", "enabled", "source", "remote"}:
+                _predict(Entry(reading, node, scope, host.environ))
+    choose(reading.forecast.servers)
+    tables.report_misnamed(reading, (host.resolve(".zed"), _user_folder(host)))
+
+
+def _predict(entry: Entry) -> None:
+    if entry.value("enabled") is False:
+        entry.server.disabled = 'it has "enabled": false'
+    if entry.has("url") and not entry.has("command"):
+        return request.connect(entry, "url", "http")
+    command = entry.get("command")
+    if command and isinstance(command.value("path"), str):
+        route = entry.node.route
+        flat = [Put((*route, key), value) for key, value in command.data.items() if key != "path" and value is not None]
+        help = "write command as a string, with args and env beside it"
+        return entry.reject(command, "command is in an old form", help, *flat, Put(command.route, command.data["path"]))
+    if command and not entry.has("args"):
+        entry.reject(entry.node, "args is missing", 'add "args": []', Put((*entry.node.route, "args"), []))
+    own = {} if entry.value("env") is None else entry.table("env")
+    folder = Value(entry.reading.host.cwd, "injected", "the project's root")
+    launch.start(entry, inheritance.everything(entry.server.parent), own, folder)
+
+
+CLIENT = Client(
+    name="zed",
+    title="Zed",
+    spelling=Spelling(
+        root="context_servers", transports={"stdio": {"args": []}, "http": {}}, switch_off='write "enabled": false'
+    ),
+    load=_load,
+    places=_places,
+    owns=(".zed/settings.json", "zed/settings.json", "Zed/settings.json"),
+    programs=("zed", "zed-editor"),
+    from_launcher=True,
+    runs_scripts=True,
+    facts=(
+        Fact("files", "source", "`.zed/settings.json` here; `~/.config/zed/settings.json` or `%APPDATA%\\Zed`"),
+        Fact("precedence", "unknown", "mcpenv assumes that the project's entry wins whole"),
+        Fact("syntax", "source", "servers stand under `context_servers`; `args` is required"),
+        Fact("placeholders", "source", "none"),
+        Fact("unset", "source", "does not apply"),
+        Fact("empty", "source", "an empty value is passed on"),
+        Fact("inheritance", "source", "everything; the start-up files of `$SHELL -c` can override it"),
+        Fact("dotenv", "source", "not read, nor is the project's direnv"),
+        Fact("cwd", "source", "the project's root; there is no `cwd`"),
+        Fact("launcher", "documented", "a login shell's environment is read at start, and servers may start before that"),
+    ),
+)

@@ -1,0 +1,90 @@
+"""A server in no client's syntax: text, and the variables and folders that stand within it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import Literal, NamedTuple
+
+from mcpenv.model import placeholders
+from mcpenv.model.prediction import Transport
+from mcpenv.model.value import Role
+
+
+class Variable(NamedTuple):
+    name: str
+    default: str | None = None
+
+
+class Folder(NamedTuple):
+    kind: Literal["home", "project"]
+
+
+Part = str | Variable | Folder
+Template = tuple[Part, ...]
+
+_TYPED_FORMS = (placeholders.BRACED, placeholders.DEFAULTED, placeholders.DOLLAR_ENV, placeholders.BRACE_ENV)
+
+
+class Slot(NamedTuple):
+    """Where a value goes: `key` is the name of a variable or header, or the index of an argument."""
+
+    role: Role
+    key: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.role}.{self.key}" if self.key else self.role
+
+
+class Definition(NamedTuple):
+    name: str
+    transport: Transport
+    values: Mapping[Slot, Template]
+    needs: tuple[str, ...] = ()  # variables that the command line reads for itself, as `docker -e NAME` does
+
+    def __repr__(self) -> str:
+        return f"<Definition of {self.name!r}>"
+
+    def slots(self, role: Role) -> dict[Slot, Template]:
+        return {slot: template for slot, template in self.values.items() if slot.role == role}
+
+    def variables(self) -> Iterator[Variable]:
+        for template in self.values.values():
+            yield from variables_in(template)
+        yield from map(Variable, self.needs)
+
+
+def variables_in(template: Template) -> list[Variable]:
+    return [part for part in template if isinstance(part, Variable)]
+
+
+def joined(*parts: Part) -> Template:
+    """A template without empty text, and with no two pieces of text side by side."""
+    template: list[Part] = []
+    for part in filter(None, parts):
+        if isinstance(part, str) and template and isinstance(template[-1], str):
+            part = f"{template.pop()}{part}"
+        template.append(part)
+    return tuple(template)
+
+
+def typed(text: str) -> Template:
+    """What a person means by `text`, whichever client's placeholders they are used to."""
+    parts: list[Part] = []
+    position = 0
+    for found in placeholders.recognise(text):
+        part = Variable(found.name, found.default) if found.name and found.form in _TYPED_FORMS else None
+        if meant := folder_named(found.name) or part:
+            parts += text[position : found.start], meant
+            position = found.end
+    return joined(*parts, text[position:])
+
+
+def folder_named(name: str | None) -> Folder | None:
+    if name in placeholders.HOME_VARIABLES:
+        return Folder("home")
+    return Folder("project") if name in placeholders.PROJECT_VARIABLES else None
+
+
+def as_variable_name(text: str) -> str:
+    return re.sub(r"\W+|^(?=\d)", "_", text, flags=re.ASCII).upper()

@@ -1,0 +1,154 @@
+"""What the servers of running clients really received, held against the prediction. Only lengths leave here."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+import psutil
+
+from mcpenv.engine.predicting import predict
+from mcpenv.live.attach import host_of
+from mcpenv.live.pairing import Launched, pair
+from mcpenv.live.running import (
+    RunningClient,
+    describe,
+    environment_of,
+    is_ours,
+    own_process,
+    reading,
+    running_clients,
+    started_by,
+    stem,
+)
+from mcpenv.model import placeholders
+from mcpenv.model.credentials import is_plain, names_credential
+from mcpenv.model.errors import UsageError
+from mcpenv.model.forecast import Forecast
+from mcpenv.model.host import Host
+from mcpenv.model.masking import MASK
+from mcpenv.model.prediction import Prediction, shown_key
+from mcpenv.model.value import Value
+
+__all__ = ["ClientSeen", "Difference", "Received", "ServerSeen", "census"]
+
+# A shell or the system sets these on the way, whatever the client passed.
+_SET_ON_THE_WAY = frozenset({"_", "PWD", "OLDPWD", "SHLVL", "__CF_USER_TEXT_ENCODING"})
+
+
+class Received(NamedTuple):
+    length: int
+    origin: str | None  # as predicted
+    configured: bool
+    unexpanded: bool
+
+
+class Difference(NamedTuple):
+    field: str  # env.NAME, args.1 or cwd
+    predicted: int | None  # lengths; None for nothing
+    received: int | None
+    matters: bool  # the config sets it, or it is a credential
+
+
+class ServerSeen(NamedTuple):
+    server: Prediction
+    pid: int | None
+    env: dict[str, Received]
+    differences: list[Difference]
+
+
+class ClientSeen(NamedTuple):
+    client: str
+    pid: int
+    forecast: Forecast
+    servers: list[ServerSeen]
+    others: list[str]  # the processes that it started and that match no entry
+
+
+def census(shell: Host, clients: Sequence[str], configs: Sequence[str], pid: str | None) -> list[ClientSeen]:
+    """Every running client of this user, or those from process `pid` down."""
+    seen = []
+    for running in running_clients(clients) if pid in (None, "auto") else _clients_at(own_process(str(pid)), clients):
+        try:
+            with reading(running.process.pid):
+                host = host_of(running.process, shell, cwd=running.process.cwd())
+        except UsageError:
+            if running.process.is_running():
+                raise
+            continue
+        forecast = predict([running.client], configs=[shell.resolve(path) for path in configs], host=host)
+        seen.append(_observe(running, forecast))
+    return seen
+
+
+def _clients_at(root: psutil.Process, clients: Sequence[str]) -> list[RunningClient]:
+    with reading(root.pid):
+        found = running_clients(clients, root)
+        if not (found or len(clients) == 1):
+            raise UsageError(f"{describe(root)} is no known client and runs none; say which it is with one --client")
+    return found or [RunningClient(clients[0], root)]
+
+
+def _observe(running: RunningClient, forecast: Forecast) -> ClientSeen:
+    processes, descriptions = [], {}
+    for child in started_by(*running):
+        with suppress(psutil.Error):
+            descriptions[child.pid] = describe(child)
+            if is_ours(child):
+                processes.append(Launched(child.pid, child.cmdline(), environment_of(child), child.cwd()))
+    servers = [server for server in forecast.servers if server.status != "shadowed"]
+    paired = pair([server for server in servers if server.transport == "stdio"], processes)
+    seen: list[ServerSeen] = []
+    for server in servers:
+        own = [_compare(server, process) for process in processes if paired.get(process.pid) is server]
+        seen += own or [ServerSeen(server, None, {}, [])]
+    others = [description for pid, description in descriptions.items() if pid not in paired]
+    return ClientSeen(running.client, running.process.pid, forecast, seen, others)
+
+
+def _compare(server: Prediction, process: Launched) -> ServerSeen:
+    env = server.env
+    received, differences = {}, []
+    texts = {env.spelling(name): text for name, text in process.env.items()}
+    for name in sorted(texts.keys() | env.keys()):
+        value, text = env.get(name), texts.get(name)
+        shown = shown_key(name, value) if value else _shown_name(name)
+        configured = value is not None and value.kind in ("config", "file")
+        if text is not None:
+            unexpanded = configured and any(placeholders.recognise(text))
+            received[shown] = Received(len(text), value and value.origin, configured, unexpanded)
+        is_unknown = not server.inheritance_known and not configured
+        if _differs(value, text) and not is_unknown and (configured or name not in _SET_ON_THE_WAY):
+            differences.append(_difference(f"env.{shown}", value, text, configured or names_credential(name)))
+    differences += _argument_differences(server, process.words)
+    folder = server.cwd and server.cwd.reveal()
+    if folder and not server.host.same_path(server.host.files.real_path(folder), process.cwd):
+        differences.append(_difference("cwd", server.cwd, process.cwd, False))  # a server may move itself
+    return ServerSeen(server, process.pid, received, differences)
+
+
+def _argument_differences(server: Prediction, words: list[str]) -> Iterator[Difference]:
+    """Nothing, where the process has since replaced its command line."""
+    program = stem(server.command.reveal_known()) if server.command else ""
+    stems = [stem(word) for word in words[:3]]
+    if program in stems:
+        arguments = words[stems.index(program) + 1 :]
+        for index in range(max(len(arguments), len(server.args))):
+            value = server.args[index] if index < len(server.args) else None
+            text = arguments[index] if index < len(arguments) else None
+            if _differs(value, text):
+                yield _difference(f"args.{index}", value, text, True)
+
+
+def _differs(value: Value | None, text: str | None) -> bool:
+    return value is None or (value.exact and value.reveal() != text)
+
+
+def _difference(field: str, value: Value | None, text: str | None, matters: bool) -> Difference:
+    return Difference(field, value and value.length, None if text is None else len(text), matters)
+
+
+def _shown_name(name: str) -> str:
+    """A name that nothing predicts may be a value that was pasted in its place."""
+    return name if is_plain(name) else MASK * len(name)

@@ -1,0 +1,1 @@
+"""Launches servers as their client would, and names the boundary that fails."""

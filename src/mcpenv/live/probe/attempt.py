@@ -1,0 +1,69 @@
+"""One conversation with one server, given exactly what is predicted for it."""
+
+from __future__ import annotations
+
+from contextlib import closing
+
+from mcpenv.live.probe.channel import Deadline, Failure, decode
+from mcpenv.live.probe.gaps import sends_credential
+from mcpenv.live.probe.origin import Origin
+from mcpenv.live.probe.remote import RemoteChannel, SseChannel, StreamableChannel
+from mcpenv.live.probe.session import OTHER_PROTOCOL_STATUSES, Call, Transcript, converse
+from mcpenv.live.probe.stdio import StdioChannel
+from mcpenv.model.prediction import Prediction
+
+
+def attempt(server: Prediction, call: Call | None, deadline: Deadline) -> Transcript:
+    try:
+        return (_launch if server.transport == "stdio" else _connect)(server, call, deadline)
+    except Failure as failure:
+        return Transcript(failure)
+
+
+def _launch(server: Prediction, call: Call | None, deadline: Deadline) -> Transcript:
+    channel = StdioChannel(
+        [word.reveal_known() for word in (server.command, *server.args) if word],
+        program=server.program,
+        # What cannot be known at all, such as a session's id, is left out rather than sent empty.
+        env={name: value.reveal_known() for name, value in server.env.items() if value.exact or value.reveal_known()},
+        cwd=(server.cwd and server.cwd.reveal_known()) or server.host.cwd,
+        deadline=deadline,
+    )
+    with closing(channel):
+        transcript = converse(channel, call)
+    transcript.stderr, transcript.stray = decode(channel.stderr), decode(channel.stray)
+    return transcript
+
+
+def _connect(server: Prediction, call: Call | None, deadline: Deadline) -> Transcript:
+    origin = Origin(
+        server.url.reveal_known() if server.url else "",
+        {name: value.reveal_known() for name, value in server.headers.items()},
+        {name: value.reveal_known() for name, value in server.parent.items()},
+        deadline,
+    )
+    if server.transport == "sse":
+        return _over(SseChannel(origin, deadline), server, call)
+    transcript = _over(StreamableChannel(origin, deadline), server, call)
+    failure = transcript.failure
+    if not (failure and failure.kind == "status" and failure.code in OTHER_PROTOCOL_STATUSES) or transcript.version:
+        return transcript
+    channel = SseChannel(origin, deadline)
+    older = _over(channel, server, call if server.tries_sse else None)
+    if server.tries_sse and (channel.endpoint or _is_unauthorized(older.failure)):
+        return older
+    if channel.endpoint:
+        return Transcript(Failure("transport", f"speaks only SSE, and {server.title} will use Streamable HTTP"))
+    return transcript
+
+
+def _over(channel: RemoteChannel, server: Prediction, call: Call | None) -> Transcript:
+    with closing(channel):
+        transcript = converse(channel, call)
+        if (failure := transcript.failure) and _is_unauthorized(failure) and not sends_credential(server):
+            failure.invites_login = failure.invites_login or (failure.code == 401 and channel.publishes_oauth())
+    return transcript
+
+
+def _is_unauthorized(failure: Failure | None) -> bool:
+    return failure is not None and failure.kind == "status" and failure.code in (401, 403)

@@ -1,0 +1,161 @@
+"""Names the boundary that failed. A value is blamed only where it is faulty and the server shows it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from mcpenv.live.probe.channel import Failure
+from mcpenv.live.probe.gaps import Gap, gap_for, known_gaps, sends_credential
+from mcpenv.live.probe.redaction import Redactor
+from mcpenv.live.probe.session import Transcript
+from mcpenv.live.probe.symptoms import Symptoms
+from mcpenv.model.finding import Finding
+from mcpenv.model.masking import printable
+from mcpenv.model.prediction import Prediction
+from mcpenv.model.verdict import Probed, Verdict
+from mcpenv.report.style import count
+
+_NOT_RUNNABLE = (126, 127, 9009)  # what shells, env and cmd.exe exit with
+_HELP = {
+    "timeout": "if it is only slow, as on a first download, raise --timeout",
+    "redirect": "if you trust that address, put it in the config",
+    "stray": "stdout is for MCP messages only; the server, and any script that starts it, must log to stderr",
+}
+
+
+def unlaunchable(server: Prediction, findings: Sequence[Finding]) -> Probed:
+    """The verdict on a server that its client would not start."""
+    obstacle = next(obstacle for obstacle in server.obstacles if obstacle.stops)
+    finding = next((finding for finding in findings if finding.node == obstacle.node), None)
+    message, help = (finding.message, finding.help) if finding else (obstacle.message, obstacle.help)
+    return Probed(
+        server,
+        "setting" if obstacle.kind in ("reference", "variable") else "start",
+        "predicted",
+        printable(message),
+        help and printable(help),
+        variables=(finding.variable,) if finding and finding.variable else (),
+        findings=tuple(other for other in findings if other is not finding),
+    )
+
+
+class Diagnosis:
+    def __init__(
+        self, server: Prediction, transcript: Transcript, findings: Sequence[Finding], redactor: Redactor
+    ) -> None:
+        self._server = server
+        self._transcript = transcript
+        self._findings = findings
+        self._redactor = redactor
+        self._gaps = known_gaps(server, findings)
+        self._definite = [gap for gap in self._gaps if not gap.optional]
+
+    def verdict(self, required: Sequence[str]) -> Probed:
+        failure = self._transcript.failure
+        probed = self._after(failure) if failure else self._after_success()
+        lacking = [gap for name in required if (gap := gap_for(self._server, name))]
+        if lacking and probed.verdict not in ("start", "setting"):
+            return self._blame(lacking, "required", probed.message)
+        return probed
+
+    def _after_success(self) -> Probed:
+        transcript = self._transcript
+        symptom = f"lists {count(transcript.tools, 'tool')}" if transcript.tools else "lists no tools"
+        if not transcript.tools:
+            symptoms = Symptoms(transcript.stderr, transcript.stray)
+            if blamed := self._named(symptoms, as_missing=True) or self._definite:
+                return self._blame(blamed, "no-tools", symptom)
+        if transcript.stray.strip():
+            return self._say("handshake", "stray-output", f"{symptom}, but writes other text to stdout", _HELP["stray"])
+        if transcript.called:
+            return self._say("ok", "called", f"{symptom}, and the call succeeds")
+        help = "many servers use a value only when a tool runs: try --call TOOL" if self._definite else None
+        return self._say("ok", "listed" if transcript.tools else "no-tools", symptom, help)
+
+    def _after(self, failure: Failure) -> Probed:
+        transcript = self._transcript
+        symptom = self._symptom(failure)
+        if failure.kind == "unreachable" or (
+            failure.kind == "exit" and failure.code in _NOT_RUNNABLE and transcript.stage == "the handshake"
+        ):
+            return self._say("start", failure.kind, symptom)
+        if failure.kind in ("transport", "redirect"):
+            return self._say("handshake", failure.kind, symptom, _HELP.get(failure.kind) or self._use_sse())
+        is_answer = failure.kind in ("error", "status")
+        # Where the server has answered in words, whatever it logged earlier is no evidence.
+        logs = () if is_answer and failure.said else (transcript.stderr, transcript.stray)
+        symptoms = Symptoms(failure.said, *logs)
+        has_ended = is_answer or failure.kind == "exit"
+        if named := self._named(symptoms, as_missing=not has_ended):
+            return self._blame(named, failure.kind, symptom)
+        if failure.kind == "status" and failure.code in (401, 403):
+            return self._unauthorized(failure, symptom)
+        if (has_ended and symptoms.shows_refusal) or (is_answer and transcript.stage == "tools/call"):
+            return self._refused(symptom)
+        is_noisy = transcript.stray.strip() and failure.kind != "exit"
+        return self._say("handshake", failure.kind, symptom, _HELP.get("stray" if is_noisy else failure.kind))
+
+    def _unauthorized(self, failure: Failure, symptom: str) -> Probed:
+        if self._definite or sends_credential(self._server):
+            return self._refused(symptom)
+        if failure.invites_login:
+            help = f"log in from {self._server.title}; mcpenv neither reads nor requests OAuth tokens"
+            return self._say("skipped", "oauth", f"{symptom}; it invites an OAuth login", help)
+        if failure.code == 403 or any(field.references for field in self._server.fields):
+            return self._refused(symptom)
+        help = f"send one in {self._server.spelling.bearer or self._server.spelling.headers}"
+        return self._say("setting", "no-credential", f"{symptom}; the entry sends no credential", help)
+
+    def _refused(self, symptom: str) -> Probed:
+        """A faulty credential explains a refusal. Another faulty value does so only where no credential is sent."""
+        credentials = [gap for gap in self._definite if gap.is_credential]
+        if blamed := credentials or (not sends_credential(self._server) and self._definite):
+            return self._blame(blamed, "refused", symptom)
+        if not sends_credential(self._server):
+            return self._say("service", "refused", f"{symptom}; all that the entry sets arrived as intended")
+        help = "look at the service: the credential may be wrong, expired or short of a permission"
+        return self._say("service", "refused", f"{symptom}; its credential arrived intact", help)
+
+    def _named(self, symptoms: Symptoms, *, as_missing: bool) -> list[Gap]:
+        """The gaps that the server speaks of, be they in the config or not."""
+        named = [
+            gap
+            for gap in self._gaps
+            if any(symptoms.mentions(name, as_missing=as_missing or gap.optional) for name in gap.names)
+        ]
+        if named or self._server.transport != "stdio":
+            return named
+        # A word in capitals may also be a value.
+        names = [name for name in symptoms.missing_names()[:20] if self._redactor.line(name) == name]
+        gaps = [gap for name in names if (gap := gap_for(self._server, name))]
+        return gaps[:5]
+
+    def _symptom(self, failure: Failure) -> str:
+        stage = self._transcript.stage
+        where = "" if failure.kind == "unreachable" else f" during {stage}"
+        if failure.kind in ("status", "redirect", "transport") and stage == "the handshake":
+            where = ""
+        said = self._redactor.line(failure.said)
+        return failure.summary + where + (said and f' ("{said}")')
+
+    def _use_sse(self) -> str:
+        spelling = self._server.spelling
+        if "sse" not in spelling.transports:
+            return f"{self._server.title} has no SSE transport; use the server's Streamable HTTP address"
+        if spelling.sse_url:
+            return f"give the address as {spelling.sse_url}"
+        settings = ", ".join(spelling.example(key, value) for key, value in spelling.transports["sse"].items())
+        return f"set {settings}" if settings else "use the server's Streamable HTTP address"
+
+    def _blame(self, gaps: Sequence[Gap], cause: str, symptom: str) -> Probed:
+        message = "; ".join(dict.fromkeys((symptom, *(gap.message for gap in gaps))))
+        help = "; ".join(dict.fromkeys(gap.help for gap in gaps if gap.help))
+        quoted = [gap.finding for gap in gaps]
+        return self._say("setting", cause, message, help)._replace(
+            variables=tuple(dict.fromkeys(printable(gap.names[0]) for gap in gaps if gap.names)),
+            findings=tuple(finding for finding in self._findings if finding not in quoted),
+        )
+
+    def _say(self, verdict: Verdict, cause: str, message: str, help: str | None = None) -> Probed:
+        shown_help = printable(help) if help else None
+        return Probed(self._server, verdict, cause, printable(message), shown_help, findings=tuple(self._findings))

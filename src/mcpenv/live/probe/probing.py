@@ -1,0 +1,118 @@
+"""Probes several servers at once."""
+
+from __future__ import annotations
+
+import threading
+import time
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import suppress
+from typing import NamedTuple
+
+from mcpenv.live.probe.attempt import attempt
+from mcpenv.live.probe.channel import Deadline
+from mcpenv.live.probe.diagnosis import Diagnosis, unlaunchable
+from mcpenv.live.probe.redaction import Redactor
+from mcpenv.live.probe.session import Call, Transcript
+from mcpenv.live.process import leaving_nothing_behind
+from mcpenv.model.errors import FileError
+from mcpenv.model.finding import Finding
+from mcpenv.model.masking import printable
+from mcpenv.model.prediction import Prediction
+from mcpenv.model.value import Field
+from mcpenv.model.verdict import CallOutcome, Probed
+from mcpenv.syntax import dotenv
+from mcpenv.wrappers import unwrap
+
+__all__ = ["Call", "Plan", "can_launch", "probe"]
+
+
+class Plan(NamedTuple):
+    consented: bool
+    timeout: float  # seconds for each server, from launch to last answer
+    jobs: int
+    call: Call | None = None
+    required: Sequence[str] = ()
+
+
+def can_launch(server: Prediction) -> bool:
+    return server.status in ("starts", "needs-approval")
+
+
+def probe(
+    servers: Sequence[Prediction],
+    findings: Sequence[Finding],
+    plan: Plan,
+    progress: Callable[[list[Prediction]], None] = lambda waiting: None,
+) -> list[Probed]:
+    """A verdict for each server, in order. `progress` is told now and then which are still to finish."""
+    cancelled = threading.Event()
+
+    def work(server: Prediction) -> Probed:
+        own = [finding for finding in findings if finding.prediction is server and finding.severity != "note"]
+        return _probe_one(server, own, plan, Deadline(plan.timeout, cancelled))
+
+    with leaving_nothing_behind():
+        pool = ThreadPoolExecutor(plan.jobs)
+        try:
+            futures = {pool.submit(work, server): server for server in servers}
+            while waiting := wait(futures, timeout=0.1).not_done:
+                progress([server for future, server in futures.items() if future in waiting])
+            return [future.result() for future in futures]
+        finally:
+            cancelled.set()
+            pool.shutdown(cancel_futures=True)
+
+
+def _probe_one(server: Prediction, findings: list[Finding], plan: Plan, deadline: Deadline) -> Probed:
+    if server.status == "fails":
+        return unlaunchable(server, findings)
+    if not can_launch(server):
+        return Probed(server, "skipped", server.status, printable(server.reason or server.status))
+    if not plan.consented:
+        return Probed(server, "skipped", "consent", "not launched without consent; give it with --yes")
+    started = time.monotonic()
+    transcript = attempt(server, plan.call, deadline)
+    seconds = round(time.monotonic() - started, 2)
+    redactor = _redactor_for(server)
+    probed = Diagnosis(server, transcript, findings, redactor).verdict(plan.required)
+    return probed._replace(
+        tools=transcript.tools,
+        protocol=transcript.version and redactor.line(transcript.version),
+        call=_call_outcome(transcript) if plan.call else None,
+        stderr=tuple(redactor.tail(transcript.stderr)),
+        stdout=tuple(redactor.head(transcript.stray)),
+        seconds=seconds,
+    )
+
+
+def _call_outcome(transcript: Transcript) -> CallOutcome | None:
+    if transcript.tools is None:
+        return None
+    if transcript.lacking is None:
+        return "not-listed"
+    return "failed" if transcript.failure else "succeeded" if transcript.called else "needs-input"
+
+
+def _redactor_for(server: Prediction) -> Redactor:
+    """Knows every value that the server gets, could get from its parent, or may load from a `.env` beside it."""
+    redactor, host = Redactor(), server.host
+    for values in (host.shell or {}, server.parent, server.env, unwrap(server).env, server.headers):
+        for name, value in values.items():
+            if value.kind != "injected":
+                redactor.add_setting(name, value.reveal_known(), configured=value.kind != "inherited")
+    for field in server.fields:
+        _add_field(redactor, field)
+    with suppress(FileError):
+        text = host.read_text(host.resolve(server.cwd.reveal_known() if server.cwd else "", ".env"))
+        for assignment in dotenv.parse(text):
+            redactor.add_setting(assignment.name, assignment.value, configured=False)
+    return redactor
+
+
+def _add_field(redactor: Redactor, field: Field) -> None:
+    if field.role not in ("env", "headers"):
+        redactor.add_argument(field.reveal_known(), field.key)
+    for reference in field.references:
+        if reference.variable and reference.variable.kind != "injected":
+            redactor.add_setting(reference.name or "", reference.variable.reveal_known(), configured=True)

@@ -1,0 +1,142 @@
+"""The two HTTP transports: Streamable HTTP, and the older one with a separate event stream."""
+
+from __future__ import annotations
+
+import json
+import threading
+from base64 import b64encode
+from collections.abc import Iterator
+from contextlib import suppress
+from http.client import HTTPResponse
+
+from mcpenv.live.probe.channel import (
+    MESSAGE_BYTES,
+    Channel,
+    Deadline,
+    Failure,
+    Message,
+    decode,
+    is_request,
+    too_long,
+)
+from mcpenv.live.probe.origin import Origin
+
+_JSON, _EVENTS = "application/json", "text/event-stream"
+
+
+class RemoteChannel(Channel):
+    def __init__(self, origin: Origin, deadline: Deadline) -> None:
+        self._origin = origin
+        super().__init__(deadline)
+
+    def close(self) -> None:
+        super().close()
+        self._origin.close()
+
+    def publishes_oauth(self) -> bool:
+        found: list[bool] = []
+        self._spawn(lambda: found.append(self._origin.publishes_oauth())).join(min(3, self.deadline.left))
+        return any(found)
+
+    def _stopped(self) -> Failure | None:
+        if (failure := super()._stopped()) and not self._origin.reached:
+            return Failure("unreachable", f"cannot be reached: no connection in {self.deadline.seconds:g} s")
+        return failure
+
+
+class StreamableChannel(RemoteChannel):
+    _session: str | None = None
+
+    def close(self) -> None:
+        if self._session and self.deadline.left:
+            self._spawn(self._end_session).join(min(1, self.deadline.left))
+        super().close()
+
+    def _transmit(self, message: Message) -> None:
+        headers = {"Content-Type": _JSON, "Accept": f"{_JSON}, {_EVENTS}"} | self._headers(message)
+        with self._origin.exchange("POST", self._origin.url, headers, json.dumps(message).encode()) as response:
+            if not is_request(message):
+                return
+            self._session = self._session or response.getheader("Mcp-Session-Id")
+            streamed = response.headers.get_content_type() == _EVENTS
+            for data in (data for _, data in _events(response)) if streamed else [_body(response)]:
+                if not self._accept(data) and not streamed:
+                    raise Failure("garbled", "answers with something that is not MCP", said=decode(data))
+                if self._awaited != message["id"]:
+                    return
+        raise Failure("garbled", "ends its response without an answer")
+
+    def _reply(self, message: Message) -> None:
+        # The sending thread is the one that is reading the server's request.
+        with suppress(Failure):
+            self._transmit(message)
+
+    def _end_session(self) -> None:
+        with self._origin.exchange("DELETE", self._origin.url, self._headers({})):
+            pass
+
+    def _headers(self, message: Message) -> dict[str, str]:
+        headers = {"Mcp-Session-Id": self._session, "MCP-Protocol-Version": self.version}
+        if "_meta" in (params := message.get("params", {})):  # the stateless revisions mirror the body in headers
+            headers |= {"Mcp-Method": message["method"], "Mcp-Name": _header_safe(params.get("name", ""))}
+        return {name: text for name, text in headers.items() if text}
+
+
+class SseChannel(RemoteChannel):
+    def __init__(self, origin: Origin, deadline: Deadline) -> None:
+        self.endpoint: str | None = None
+        self._settled = threading.Event()
+        super().__init__(origin, deadline)
+        self._spawn(self._listen)
+
+    def _transmit(self, message: Message) -> None:
+        self._settled.wait()
+        if self.endpoint:
+            with self._origin.exchange("POST", self.endpoint, {"Content-Type": _JSON}, json.dumps(message).encode()):
+                pass
+
+    def _listen(self) -> None:
+        url = self._origin.url
+        try:
+            with self._origin.exchange("GET", url, {"Accept": _EVENTS}) as response:
+                if response.headers.get_content_type() != _EVENTS:
+                    raise Failure("garbled", "answers with no event stream", said=decode(_body(response)))
+                for event, data in _events(response):
+                    if event == b"endpoint":
+                        self.endpoint = self._origin.resolve(url, decode(data), "takes its messages at")
+                        self._settled.set()
+                    else:
+                        self._accept(data)
+        finally:
+            self._settled.set()
+        raise Failure("exit", "closes its event stream")
+
+
+def _body(response: HTTPResponse) -> bytes:
+    body = response.read(MESSAGE_BYTES + 1)
+    if len(body) > MESSAGE_BYTES:
+        raise too_long()
+    return body
+
+
+def _events(response: HTTPResponse) -> Iterator[tuple[bytes, bytes]]:
+    """The name and data of each server-sent event."""
+    event, data = b"", bytearray()
+    while line := response.readline(MESSAGE_BYTES + 1):
+        if len(line) + len(data) > MESSAGE_BYTES:
+            raise too_long()
+        field, _, text = line.rstrip(b"\r\n").partition(b":")
+        if field == b"event":
+            event = text.strip()
+        elif field == b"data":
+            data += text + b"\n"
+        elif line.isspace():
+            if data.strip():
+                yield event, bytes(data.strip())
+            event, data = b"", bytearray()
+
+
+def _header_safe(text: str) -> str:
+    if text.isascii() and text.isprintable() and text == text.strip():
+        return text
+    return f"=?base64?{b64encode(text.encode(errors='surrogateescape')).decode()}?="

@@ -1,0 +1,130 @@
+"""The MCP conversation, in either era: open, list the tools, perhaps call one."""
+
+from __future__ import annotations
+
+from typing import Any, Literal, NamedTuple
+
+from mcpenv import __version__
+from mcpenv.live.probe.channel import METHOD_NOT_FOUND, Channel, Failure, Message
+
+Stage = Literal["the handshake", "tools/list", "tools/call"]
+
+_HANDSHAKE_VERSION = "2025-11-25"
+_STATELESS_VERSION = "2026-07-28"
+_IDENTITY = {"name": "mcpenv", "version": __version__}
+_META = {
+    "io.modelcontextprotocol/protocolVersion": _STATELESS_VERSION,
+    "io.modelcontextprotocol/clientCapabilities": {},
+    "io.modelcontextprotocol/clientInfo": _IDENTITY,
+}
+_INVALID_PARAMS = -32602
+_PAGES = 1000
+OTHER_PROTOCOL_STATUSES = (400, 404, 405)
+
+
+class Call(NamedTuple):
+    tool: str
+    arguments: Message
+
+
+class Transcript:
+    """How far the conversation got. Its texts are the server's, so they may hold secrets."""
+
+    def __init__(self, failure: Failure | None = None) -> None:
+        self.stage: Stage = "the handshake"
+        self.failure = failure
+        self.version: str | None = None
+        self.offers_tools = True
+        self.tools: int | None = None  # None until the whole list has been read
+        self.lacking: list[str] | None = None  # arguments that the tool requires; None if it is not listed
+        self.called = False
+        self.stderr = ""
+        self.stray = ""
+
+
+def converse(channel: Channel, call: Call | None) -> Transcript:
+    transcript = Transcript()
+    try:
+        greeting = _open(channel)
+        transcript.version = channel.version
+        transcript.offers_tools = "tools" in _member(greeting, "capabilities", dict)
+        common = {} if "protocolVersion" in greeting else {"_meta": _META}
+        transcript.stage = "tools/list"
+        _list_tools(channel, common, call, transcript)
+        if call and transcript.lacking == []:
+            transcript.stage = "tools/call"
+            _call(channel, common, call, transcript)
+    except Failure as failure:
+        transcript.failure = failure
+    return transcript
+
+
+def _open(channel: Channel) -> Message:
+    # `initialize` goes first, because some older servers hang or exit on `server/discover`.
+    try:
+        hello = {"protocolVersion": _HANDSHAKE_VERSION, "capabilities": {}, "clientInfo": _IDENTITY}
+        greeting = channel.request("initialize", hello)
+    except Failure as refusal:
+        if refusal.kind == "error" or (refusal.kind == "status" and refusal.code in OTHER_PROTOCOL_STATUSES):
+            return _discover(channel, refusal)
+        raise
+    version = _member(greeting, "protocolVersion", str)
+    if not (version.replace("-", "").isalnum() and version.isascii() and len(version) <= 32):
+        raise Failure("garbled", "answers without a protocol version")
+    channel.version = version
+    channel.notify("notifications/initialized")
+    return greeting
+
+
+def _discover(channel: Channel, refusal: Failure) -> Message:
+    if not channel.is_open:
+        raise refusal
+    channel.version = _STATELESS_VERSION
+    try:
+        greeting = channel.request("server/discover", {"_meta": _META})
+    except Failure as failure:
+        raise failure if failure.kind == "status" and failure.code in (401, 403) else refusal from None
+    if _STATELESS_VERSION not in _member(greeting, "supportedVersions", list):
+        raise refusal
+    return {"capabilities": greeting.get("capabilities")}
+
+
+def _list_tools(channel: Channel, common: Message, call: Call | None, transcript: Transcript) -> None:
+    total, cursor = 0, None
+    for _ in range(_PAGES):
+        try:
+            page = channel.request("tools/list", common | ({"cursor": cursor} if cursor else {}))
+        except Failure as failure:
+            if transcript.offers_tools or failure.code not in (METHOD_NOT_FOUND, 404):
+                raise
+            page = {"tools": []}
+        if not isinstance(tools := page.get("tools"), list):
+            raise Failure("garbled", "answers without a list of tools")
+        total += len(tools)
+        for tool in tools:
+            if call and _member(tool, "name", str) == call.tool:
+                required = _member(_member(tool, "inputSchema", dict), "required", list)
+                transcript.lacking = [name for name in map(str, required) if name not in call.arguments]
+        if not (cursor := page.get("nextCursor")):
+            transcript.tools = total
+            return
+    raise Failure("flood", f"lists more than {_PAGES} pages of tools")
+
+
+def _call(channel: Channel, common: Message, call: Call, transcript: Transcript) -> None:
+    try:
+        result = channel.request("tools/call", common | {"name": call.tool, "arguments": call.arguments})
+    except Failure as failure:
+        if failure.code == _INVALID_PARAMS:  # that says nothing of its settings or its service
+            return
+        raise
+    if result.get("isError"):
+        said = "\n".join(_member(part, "text", str) for part in _member(result, "content", list))
+        raise Failure("error", "answers with an error", said=said)
+    transcript.called = result.get("resultType") != "input_required"
+
+
+def _member(holder: object, key: str, kind: type) -> Any:
+    """A member of the expected type, or that type's empty value: a server may send anything."""
+    member = holder.get(key) if isinstance(holder, dict) else None
+    return member if isinstance(member, kind) else kind()

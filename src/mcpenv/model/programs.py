@@ -1,0 +1,43 @@
+"""How an operating system finds the program that a command names."""
+
+from __future__ import annotations
+
+from mcpenv.model.host import Host
+
+_DEFAULT_PATH = "/usr/bin:/bin"
+_DEFAULT_EXTENSIONS = ".COM;.EXE;.BAT;.CMD"
+_ALWAYS_ON_WINDOWS = frozenset({"cmd", "powershell", "wsl"})
+
+
+def path_separator(host: Host, path: str = "") -> str:
+    # Under --platform windows, PATH may still be this machine's.
+    return ";" if host.is_windows and (";" in path or not path.startswith("/")) else ":"
+
+
+def is_foreign_path(host: Host, path: str) -> bool:
+    """Whether `path` lies on a Windows drive while the files at hand are another system's."""
+    return host.is_windows and host.path.sep == "/" and (path[1:2] == ":" or path.startswith("\\\\"))
+
+
+def has_folder(host: Host, command: str) -> bool:
+    return "/" in command or (host.is_windows and "\\" in command)
+
+
+def find_program(host: Host, command: str, path: str | None, folder: str, extensions: str = "") -> str | None:
+    """The file that `command` starts from `folder`, given the values of `PATH` and `PATHEXT`."""
+    if not command or "\0" in command:
+        return None
+    path = _DEFAULT_PATH if path is None else path
+    folders = [""] if has_folder(host, command) else path.split(path_separator(host, path))
+    if not host.is_windows:
+        candidates = (host.path.join(folder, entry, command) for entry in folders)
+        return next((host.path.normpath(found) for found in candidates if host.files.is_executable(found)), None)
+    endings = [ending.lower() for ending in (extensions or _DEFAULT_EXTENSIONS).split(";") if ending]
+    if command.lower().endswith(tuple(endings)) or host.path.sep == "/":
+        endings.append("")
+    for entry in ("", *folders):
+        for ending in endings:
+            candidate = host.resolve(folder, entry.strip('"'), command.replace("\\", "/") + ending)
+            if host.files.is_file(candidate):
+                return candidate
+    return command if command.lower().removesuffix(".exe") in _ALWAYS_ON_WINDOWS else None

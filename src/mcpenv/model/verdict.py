@@ -1,0 +1,34 @@
+"""What a probe found out about one server."""
+
+from __future__ import annotations
+
+from typing import Literal, NamedTuple
+
+from mcpenv.model.finding import Finding
+from mcpenv.model.prediction import Prediction
+
+Verdict = Literal["start", "handshake", "setting", "service", "ok", "skipped"]
+VERDICTS: tuple[Verdict, ...] = ("ok", "start", "handshake", "setting", "service", "skipped")
+CallOutcome = Literal["succeeded", "failed", "not-listed", "needs-input"]
+
+
+class Probed(NamedTuple):
+    """Every text is already fit to print."""
+
+    server: Prediction
+    verdict: Verdict
+    cause: str  # one word for scripts, finer than the verdict
+    message: str
+    help: str | None = None
+    variables: tuple[str, ...] = ()  # the settings that a `setting` verdict blames
+    findings: tuple[Finding, ...] = ()  # what `check` finds besides, which this probe did not prove
+    tools: int | None = None  # None where no list was read
+    protocol: str | None = None
+    call: CallOutcome | None = None
+    stderr: tuple[str, ...] = ()
+    stdout: tuple[str, ...] = ()
+    seconds: float | None = None
+
+    @property
+    def failed(self) -> bool:
+        return self.verdict not in ("ok", "skipped")

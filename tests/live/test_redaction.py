@@ -1,0 +1,101 @@
+import base64
+import html
+import json
+from urllib.parse import quote, quote_plus
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from mcpenv.live.probe.redaction import Redactor
+
+SECRET = 'kqz"wv/é+xjy&ptr mnb=hgf'  # no look of a token, so only knowing it can hide it
+ENCODINGS = {
+    "raw": str,
+    "upper": lambda text: text.encode().upper().decode(),
+    "json": json.dumps,
+    "json twice": lambda text: json.dumps(json.dumps(text)),
+    "repr": lambda text: repr(text.encode()),
+    "url": quote,
+    "form": quote_plus,
+    "html": html.escape,
+    "hex": lambda text: text.encode().hex(),
+    "coloured": lambda text: f"{text[:5]}\x1b[31m{text[5:]}",
+    "wrapped": lambda text: f"{text[:11]}\n{text[11:]}",
+}
+
+
+def knowing(text, name="API_TOKEN", configured=True):
+    redactor = Redactor()
+    redactor.add_setting(name, text, configured=configured)
+    return redactor
+
+
+@pytest.mark.parametrize("encoding", ENCODINGS)
+def test_an_encoded_secret_is_hidden(encoding):
+    shown = knowing(SECRET).line(f"before {ENCODINGS[encoding](SECRET)} after")
+    assert shown.startswith("before ")
+    assert shown.endswith(" after")
+    assert set(shown[7:-6]) <= set("*\"'\\ b")
+
+
+@given(st.binary(max_size=7), st.binary(max_size=7), st.sampled_from([base64.b64encode, base64.urlsafe_b64encode]))
+def test_base64_is_hidden_at_any_offset(before, after, encode):
+    encoded = encode(before + SECRET.encode() + after).decode()
+    shown = knowing(SECRET).line(encoded)
+    middle = encoded[len(before) * 4 // 3 + 1 : -len(after) * 4 // 3 - 4]
+    assert not any(middle[start : start + 3] in shown for start in range(len(middle) - 2))
+
+
+@given(st.integers(1970, 2005), st.booleans())
+def test_no_edge_of_the_excerpt_shows_part_of_a_secret(padding, configured):
+    redactor = knowing("correct-horse-battery", "PHRASE", configured)
+    shown = redactor.tail("correct-horse-battery" + "." * padding) + redactor.head(
+        "." * padding + "correct-horse-battery"
+    )
+    assert set("".join(shown)) <= set("*.")
+
+
+def test_the_parts_of_a_value_are_secret_too():
+    redactor = knowing("postgres://app:pw%40x@db/main", "DATABASE_URL")
+    redactor.add_setting("Authorization", "Basic " + base64.b64encode(b"me:abcde").decode(), configured=True)
+    redactor.add_argument("zyxwv", "--api-key")
+    redactor.add_argument("https://example.test/mcp?key=qrstu")
+    assert redactor.line("pw%40x abcde zyxwv qrstu example.test") == "******** " * 4 + "example.test"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "password=hunter2",
+        '{"apiKey": "hunter2"}',
+        "Authorization: Bearer hunter2",
+        "amqp://guest:hunter2@queue",
+        "using ghp_hunter2Abcdefghijklmnop",
+    ],
+)
+def test_credentials_that_we_never_saw_are_hidden_by_their_look(text):
+    assert "hunter2" not in Redactor().line(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Error: API_TOKEN is not set",
+        "invalid token: expired",
+        "got Bearer ${API_TOKEN}",
+        "Cannot find module '/home/me/app/index.js' after 1 try",
+        "connect ECONNREFUSED 127.0.0.1:5432",
+    ],
+)
+def test_the_diagnosis_stays_readable(text):
+    redactor = knowing("Bearer ${API_TOKEN}", "Authorization")
+    redactor.add_setting("HOME", "/home/me", configured=False)
+    redactor.add_setting("SHLVL", "1", configured=False)
+    assert redactor.line(text) == text
+
+
+def test_a_server_cannot_steer_the_terminal_or_ci():
+    (shown,) = Redactor().tail("\x1b]0;title\x07\x1b[2J::error::boom")
+    assert shown.isprintable()
+    assert "::error::" not in shown
