@@ -11,8 +11,9 @@ import signal
 import sys
 from collections.abc import Callable, Sequence
 
-from mcpenv.library.process import own_environ, read_env_file, reason, stored_name
-from mcpenv.model.errors import FileError, McpenvError, UsageError
+from mcpenv.library.env_file import read_env_file
+from mcpenv.model.errors import FileError, McpenvError, UsageError, reason
+from mcpenv.model.process import own_environ, stored_name
 
 _OPTIONS = {"--env-file": "env_files", "--keyring": "keyring", "--env": "env", "--require": "require"}
 

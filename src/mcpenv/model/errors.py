@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 
 class McpenvError(Exception):
     """Base of every error that mcpenv raises on purpose."""
@@ -31,6 +33,11 @@ class FileError(McpenvError, ValueError):
 
 class MissingFileError(FileError):
     """The file does not exist."""
+
+
+def reason(error: OSError) -> str:
+    """The system's words for a failure, without the path or address that it may quote."""
+    return os.strerror(error.errno).lower() if error.errno else type(error).__name__
 
 
 def suggest(name: str, known: list[str]) -> str:

@@ -12,6 +12,7 @@ from mcpenv.model import limits
 from mcpenv.model.environment import Environment
 from mcpenv.model.errors import FileError, MissingFileError, UsageError
 from mcpenv.model.files import Disk, Files, MemoryFiles
+from mcpenv.model.process import own_environ
 from mcpenv.model.value import Value
 
 Platform = Literal["linux", "macos", "windows"]
@@ -57,7 +58,7 @@ class Host:
 
             self.path = ntpath  # type: ignore[misc]  # the two modules have one interface
         self.environ = Environment(ignores_case=self.is_windows, open_ended=portable)
-        for name, text in ({} if portable else _own_environ() if environ is None else environ).items():
+        for name, text in ({} if portable else own_environ() if environ is None else environ).items():
             self.environ[name] = Value(text, "inherited", source)
 
     def __repr__(self) -> str:
@@ -178,11 +179,3 @@ class Host:
 
 def _is_windows_path(path: str) -> bool:
     return path[1:2] == ":" or path.startswith("\\\\")
-
-
-def _own_environ() -> Mapping[str, str]:
-    """This process's environment, less the `LC_CTYPE` that Python gives itself in the C locale (PEP 538)."""
-    environ = dict(os.environ)
-    if sys.flags.utf8_mode and environ.get("LC_CTYPE") in ("C.UTF-8", "C.utf8", "UTF-8"):
-        del environ["LC_CTYPE"]
-    return environ

@@ -13,8 +13,7 @@ from mcp import types
 from mcp.server import Server, ServerRequestContext
 from starlette.applications import Starlette
 
-from mcpenv.library.process import reason
-from mcpenv.model.errors import McpenvError
+from mcpenv.model.errors import McpenvError, reason
 from mcpenv.server.log import Log
 from mcpenv.server.protocol import Refusal, find_tool
 from mcpenv.server.stdio import MESSAGE_BYTES

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import os
 
-from mcpenv.library.process import own_environ, read_env_file, reason, stored_name
-from mcpenv.model.errors import FileError
+from mcpenv.library.env_file import read_env_file
+from mcpenv.model.errors import FileError, reason
+from mcpenv.model.process import own_environ, stored_name
 from mcpenv.server.log import Log
 
 

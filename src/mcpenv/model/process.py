@@ -5,9 +5,6 @@ from __future__ import annotations
 import os
 import sys
 
-from mcpenv.model import limits
-from mcpenv.model.errors import FileError
-
 _COERCED_LOCALES = ("C.UTF-8", "C.utf8", "UTF-8")
 
 
@@ -34,27 +31,3 @@ def _original_locale(current: str) -> str | None:
 def stored_name(name: str) -> str:
     """The key of a variable in `own_environ`: Windows ignores case, and Python capitalises there."""
     return name.upper() if os.name == "nt" else name
-
-
-def read_env_file(path: str) -> dict[str, str]:
-    """The variables of a dotenv file. Raises `FileError` with the cause."""
-    from mcpenv.syntax import dotenv
-
-    try:
-        with open(path, "rb") as file:
-            content = file.read(limits.TEXT_BYTES + 1)
-        if len(content) > limits.TEXT_BYTES:
-            raise FileError(path, f"larger than mcpenv's limit of {limits.size(limits.TEXT_BYTES)}")
-        text = content.decode()
-    except OSError as error:
-        raise FileError(path, f"cannot be read: {reason(error)}") from None
-    except UnicodeDecodeError:
-        raise FileError(path, "not UTF-8 text; save it as UTF-8") from None
-    if "\0" in text:
-        raise FileError(path, "holds NUL bytes, as UTF-16 does; save it as UTF-8")
-    return {stored_name(found.name): found.value for found in dotenv.parse(text)}
-
-
-def reason(error: OSError) -> str:
-    """The system's words for a failure, without the path or address that it may quote."""
-    return os.strerror(error.errno).lower() if error.errno else type(error).__name__
