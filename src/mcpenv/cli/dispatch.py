@@ -97,6 +97,11 @@ def _run(words: list[str]) -> int:
         name = "check"
     parser = _Parser(prog=f"mcpenv {name}", formatter_class=_FORMATTER, allow_abbrev=False)
     command = _configure(name, parser)
+    if "--" in words and parser.get_default("after_dashes") is not None:
+        # Another program's command line, which argparse must not see.
+        dashes = words.index("--")
+        parser.set_defaults(after_dashes=words[dashes + 1 :])
+        words = words[:dashes]
     return command.run(parser.parse_args(words) if "--" in words else parser.parse_intermixed_args(words))
 
 

@@ -37,6 +37,7 @@ class Reading:
         self.borrowing = borrowing
         self.borrowed: set[str] = set()
         self.forecast = Forecast(host)
+        self.forecast.titles[client.name] = client.title
         self.budget = Budget()
         self.lookups: dict[tuple[str, ...], Any] = {}  # where programs were found
         self._rejected: dict[str, str] = {}

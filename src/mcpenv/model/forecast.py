@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from typing import Literal, NamedTuple
 
 from mcpenv.model.document import Node
 from mcpenv.model.fix import Fix
 from mcpenv.model.host import Host
 from mcpenv.model.prediction import Prediction, Severity
+from mcpenv.model.settings import Settings
 
 
 class FileFault(NamedTuple):
@@ -39,6 +41,8 @@ class Forecast:
 
     def __init__(self, host: Host) -> None:
         self.host = host
+        self.settings = Settings()
+        self.titles: dict[str, str] = {}  # by client, for each that was asked
         self.servers: list[Prediction] = []
         self.faults: list[FileFault] = []
         self.ignored: list[Ignored] = []
@@ -54,9 +58,19 @@ class Forecast:
         return [fault for fault in self.faults if fault.severity == "error"]
 
     def extend(self, other: Forecast) -> None:
+        self.titles |= other.titles
         self.servers += other.servers
         self.faults += other.faults
         self.ignored += other.ignored
         for ours, theirs in ((self.files, other.files), (self.searched, other.searched)):
             for client, paths in theirs.items():
                 ours.setdefault(client, []).extend(paths)
+
+    def forget(self, paths: Collection[str]) -> None:
+        """Leave out all that these files gave."""
+        self.servers = [server for server in self.servers if server.file not in paths]
+        self.faults = [fault for fault in self.faults if fault.file not in paths]
+        self.ignored = [ignored for ignored in self.ignored if ignored.node.document.path not in paths]
+        for by_client in (self.files, self.searched):
+            for client, listed in by_client.items():
+                by_client[client] = [path for path in listed if path not in paths]

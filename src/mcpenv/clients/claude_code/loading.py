@@ -95,6 +95,9 @@ def _report_strays(reading: Reading, settings: Settings) -> None:
     tables.report_misnamed(reading, (host.resolve(".claude"), config_folder(host)))
     if host.home and not host.contains(host.home, host.cwd):
         tables.report_stray(reading, host.at_home(".mcp.json"), " outside the home folder")
+    if not host.files.exists(host.resolve(".mcp.json")):
+        # Unless Claude Code was asked for, the file may well be another program's.
+        tables.report_stray(reading, host.resolve("mcp.json"), severity="warning" if reading.borrowing else "note")
     if host.cwd != host.home:
         tables.report_stray(reading, host.resolve(".claude.json"))
     tables.report_moved(reading, host.at_home(".claude.json"), "CLAUDE_CONFIG_DIR")

@@ -14,7 +14,7 @@ from mcpenv.model.environment import Environment
 from mcpenv.model.errors import FileError, LimitError
 from mcpenv.model.masking import mask_placeholder
 from mcpenv.model.placeholders import Placeholder
-from mcpenv.model.value import Reference, Role, Value
+from mcpenv.model.value import Outcome, Reference, Role, Value
 from mcpenv.syntax.jsonc import JsonDocument
 from mcpenv.syntax.rewritten import RewrittenDocument
 
@@ -58,11 +58,10 @@ class Paster(Expander):
     def resolve(self, found: Placeholder, written: str, role: Role) -> tuple[str, Reference]:
         kind, _, name = (found.name or "").partition(":")
         if kind == "file":
-            content = Value(None if self._host.portable else "?", "file", "that file")
-            outcome = "deferred" if self._host.portable else "filled"
-            return "?", Reference(written, found.start, None, "filled", variable=content, form=placeholders.FILE).changed(
-                outcome=outcome
-            )
+            # The content is in the parsed text already; this stands in for it, so that the value counts as secret.
+            content = Value(None if self._host.portable else written, "file", "that file")
+            outcome: Outcome = "filled" if content.exact else "deferred"
+            return written, Reference(written, found.start, None, outcome, variable=content, form=placeholders.FILE)
         piece, reference = super().resolve(found._replace(name=name), written, role)
         if reference.outcome == "filled" and ("\\" in piece or '"' in piece):
             reference.outcome, reference.detail = "altered", "its backslashes and quotes are read as JSON"

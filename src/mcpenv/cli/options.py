@@ -1,0 +1,93 @@
+"""The options that several commands share, and what they select."""
+
+from __future__ import annotations
+
+import argparse
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from mcpenv.model.errors import FileError, UsageError, suggest
+from mcpenv.model.host import PLATFORMS, Host
+from mcpenv.model.masking import mask_argument, mask_name
+from mcpenv.model.value import Value
+
+if TYPE_CHECKING:
+    from mcpenv.model.forecast import Forecast
+    from mcpenv.model.prediction import Prediction
+
+
+def add_selection(parser: argparse.ArgumentParser) -> None:
+    client = parser.add_argument(
+        "--client", action="append", default=[], metavar="NAME", help="judge as this client or profile; repeatable"
+    )
+    client.completer = _client_names  # type: ignore[attr-defined]  # argcomplete's convention
+    parser.add_argument(
+        "--config", action="append", default=[], metavar="PATH", help="read this file instead of searching; repeatable"
+    )
+
+
+def add_host(parser: argparse.ArgumentParser, *, suppose: bool = True, pid: bool = True) -> None:
+    """Without `suppose`, the command gives `--env` and `--env-file` a meaning of its own."""
+    group = parser.add_argument_group("how the client is started")
+    parser.set_defaults(supposed=[], supposed_files=[], pid=None, no_env=False)
+    if suppose:
+        for flag, dest, metavar, help in (
+            ("--env", "supposed", "NAME=VALUE", "suppose that it had this variable too"),
+            ("--env-file", "supposed_files", "PATH", "suppose that it had this file's variables too"),
+        ):
+            group.add_argument(flag, dest=dest, action="append", metavar=metavar, help=help)
+    if pid:
+        group.add_argument("--pid", help="with this running process's environment; auto finds the client")
+    group.add_argument("--headless", action="store_true", help="without a terminal, as claude -p is")
+    group.add_argument("--platform", choices=PLATFORMS, help="on this system")
+
+
+def host_from(options: argparse.Namespace) -> Host:
+    host = Host(platform=options.platform, headless=options.headless, portable=options.no_env)
+    if options.pid is not None:
+        if options.no_env:
+            raise UsageError("--pid reads an environment and --no-env reads none; give one of them")
+        from mcpenv.live.attach import attach
+
+        host = attach(options.pid, host, getattr(options, "client", None) or ())
+    supposed = {name: value for path in options.supposed_files for name, value in _variables_in(host, path)}
+    for assignment in options.supposed:
+        name, equals, text = assignment.partition("=")
+        if not (name and equals):
+            raise UsageError(f"--env takes NAME=VALUE, not {mask_name(assignment)!r}")
+        supposed[name] = Value(text, "inherited", "--env")
+    return host.supposing(supposed) if supposed else host
+
+
+def forecast_from(options: argparse.Namespace) -> Forecast:
+    from mcpenv.engine.predicting import predict
+
+    return predict(options.client, configs=options.config, host=host_from(options))
+
+
+def servers_named(forecast: Forecast, names: Iterable[str]) -> list[Prediction]:
+    """Every definition of these servers, or of all if none is named. Raises `UsageError` for an unknown name."""
+    wanted, known = list(names), list(dict.fromkeys(server.name for server in forecast.servers))
+    for name in wanted:
+        # The server may well be in the file that cannot be read, and that is the better message.
+        if name not in known and not forecast.errors:
+            hint = suggest(name, known[:50]) if known else "no server is defined here"
+            raise UsageError(f"no server is named {mask_argument(name)!r}; {hint}")
+    return [server for server in forecast.servers if not wanted or server.name in wanted]
+
+
+def _variables_in(host: Host, path: str) -> list[tuple[str, Value]]:
+    from mcpenv.syntax import dotenv
+
+    try:
+        assignments = dotenv.parse(host.read_text(host.resolve(path)))
+    except FileError as error:
+        raise UsageError(f"--env-file {mask_argument(path)}: {error.message}") from None
+    shown = host.display(host.resolve(path))
+    return [(found.name, Value(found.value, "inherited", f"{shown}:{found.line}")) for found in assignments]
+
+
+def _client_names(**_: object) -> tuple[str, ...]:
+    from mcpenv.clients import NAMES
+
+    return NAMES

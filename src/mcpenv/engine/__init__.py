@@ -1,0 +1,1 @@
+"""Runs the clients and the rules: what the commands and the library call."""

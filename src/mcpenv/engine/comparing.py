@@ -1,0 +1,119 @@
+"""What other clients would make of one server, were its values copied, as written, under their own keys."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+from mcpenv.clients.client import Client
+from mcpenv.clients.reading import Reading
+from mcpenv.model.prediction import Prediction
+from mcpenv.model.value import Field, Role, Value
+from mcpenv.syntax.inline import whole_file
+
+_FATES = {
+    "written": "as written",
+    "either": "empty or as written",
+    "default": "default",
+    "omitted": "left out",
+    "nothing": "refused",
+}
+
+
+class Cell(NamedTuple):
+    outcome: str
+    differs: bool  # from the first row
+
+
+class Row(NamedTuple):
+    client: str
+    title: str
+    cells: list[Cell]
+
+
+class Comparison(NamedTuple):
+    server: Prediction
+    columns: list[str]
+    rows: list[Row]  # the server's own client first
+    written: dict[str, str]  # by column: what the config says there, masked
+
+
+def compare(server: Prediction, clients: Iterable[Client], readers: Iterable[Prediction] = ()) -> Comparison:
+    """`readers` are predictions that exist already, for clients that read this very definition."""
+    real = {other.client: other for other in readers if (other.file, other.name) == (server.file, server.name)}
+    copies = {(server.client, server.title): server} | {
+        (client.name, client.title): real.get(client.name) or _copy(server, client)
+        for client in clients
+        if client.name != server.client
+    }
+    fields = [field for field in server.fields if field.role != "env-file"]
+    table = {key: _outcomes(server, fields, copy) for key, copy in copies.items()}
+    first = table[server.client, server.title]
+    labels = ["status", *(server.field_name(field.node) or field.role for field in fields), "inherits"]
+    wanted = [True, *(bool(field.references) for field in fields), server.transport == "stdio"]
+    shown = [
+        index
+        for index, is_wanted in enumerate(wanted)
+        if is_wanted or any(row[index] != first[index] for key, row in table.items() if copies[key])
+    ]
+    rows = [Row(*key, [Cell(row[index][0], row[index] != first[index]) for index in shown]) for key, row in table.items()]
+    written = {labels[index]: fields[index - 1].shown for index in shown if 0 < index <= len(fields)}
+    return Comparison(server, [labels[index] for index in shown], rows, written)
+
+
+def _copy(server: Prediction, client: Client) -> Prediction | None:
+    spelling, host = client.spelling, server.host
+    if server.transport not in spelling.transports:
+        return None
+    values: dict[Role, Any] = {}
+    for field in server.fields:
+        if field.role == "args":
+            values.setdefault("args", []).append(field.reveal_written())
+        elif field.role not in ("env", "headers"):
+            values[field.role] = field.reveal_written()
+        elif not field.by_name:
+            values.setdefault(field.role, {})[field.key] = field.reveal_written()
+    places = client.places(host)
+    place = places.get(server.scope) or next(iter(places.values()), None)
+    path, route = place or (host.resolve("servers.json"), (spelling.root,))
+    data = {"server": spelling.entry("server", server.transport, values)}
+    for key in reversed(route):
+        data = {str(key): data}
+    forecast = Reading(client, host.with_files({path: whole_file(data, spelling.format)}), [path]).run()
+    return next(iter(forecast.servers), None)
+
+
+def _outcomes(server: Prediction, fields: list[Field], copy: Prediction | None) -> list[tuple[str, object]]:
+    """For each column, the words to show and what to compare."""
+    if copy is None:
+        return [("not possible", None), *[("", None)] * (len(fields) + 1)]
+    status = "starts" if copy.status == "needs-approval" else copy.status
+    passed = frozenset(name for name in server.host.environ if name in copy.env)
+    inherits = f"{len(passed)} of {len(server.host.environ)}" if copy.inheritance_known else "unknown"
+    is_local = copy.transport == "stdio"
+    values = [_counterpart(server, field, copy) for field in fields]
+    return [(status, None), *map(_outcome, fields, values), (inherits, passed) if is_local else ("", None)]
+
+
+def _counterpart(server: Prediction, field: Field, copy: Prediction) -> Value | None:
+    if field.role == "args":
+        index = [other for other in server.fields if other.role == "args"].index(field)
+        return copy.args[index] if index < len(copy.args) else None
+    if field.role == "env":
+        return copy.env.get(field.key)
+    if field.role == "headers":
+        return next((value for name, value in copy.headers.items() if name.lower() == field.key.lower()), None)
+    value: Value | None = getattr(copy, field.role)
+    return value
+
+
+def _outcome(field: Field, value: Value | None) -> tuple[str, object]:
+    if value is None:
+        return "left out", None
+    if not isinstance(value, Field):
+        return "ignored" if field.role == "cwd" else value.size, value.reveal()
+    fault = next((reference for reference in value.references if reference.is_faulty), None)
+    if fault:
+        return "altered" if fault.outcome == "altered" else _FATES.get(fault.sent, fault.sent), None
+    is_default = any(reference.outcome == "defaulted" for reference in value.references)
+    return "default" if is_default else value.size, value.reveal()

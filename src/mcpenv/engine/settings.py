@@ -1,0 +1,98 @@
+"""Finds and reads `mcpenv.toml`."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from typing import NoReturn
+
+from mcpenv import clients, rules
+from mcpenv.model.document import Node
+from mcpenv.model.errors import FileError, UsageError, suggest
+from mcpenv.model.host import Host
+from mcpenv.model.masking import mask_argument, mask_name
+from mcpenv.model.placeholders import is_name
+from mcpenv.model.settings import ServerSettings, Settings
+from mcpenv.syntax import parse
+
+FILE_NAME = "mcpenv.toml"
+FORMAT = 1  # also that of a file which states none
+
+
+def find_settings(host: Host) -> Settings:
+    """The nearest `mcpenv.toml` from the launch folder upwards. Raises `UsageError` for a faulty one."""
+    path = next(filter(host.files.exists, (host.resolve(folder, FILE_NAME) for folder in host.ancestors())), None)
+    if path is None:
+        return Settings()
+    try:
+        return _Reader(host, parse.read(host, path, "toml").root).settings()
+    except FileError as error:
+        raise UsageError(str(error).replace(path, host.display(path), 1)) from None
+
+
+class _Reader:
+    def __init__(self, host: Host, root: Node) -> None:
+        self._host, self._root = host, root
+
+    def settings(self) -> Settings:
+        root = self._root
+        if (version := root.get("format")) and (type(version.data) is not int or version.data != FORMAT):
+            _fail(version, f"this mcpenv reads format = {FORMAT}; a higher number needs a newer mcpenv")
+        _only_keys(root, ("format", "clients", "profiles", "ignore", "servers"))
+        servers = root.get("servers")
+        profiles = tuple(self._path(node) for node in _strings(root, "profiles"))
+        known = [*clients.NAMES, *(clients.get_client(path, self._host).name for path in profiles)]
+        return Settings(
+            clients=tuple(
+                self._path(node) if node.data.endswith(".toml") else _one_of(node, known, "client")
+                for node in _strings(root, "clients")
+            ),
+            profiles=profiles,
+            ignore=_rule_names(root),
+            servers={name: self._server(node) for name, node in (_table(servers) if servers else {}).items()},
+        )
+
+    def _server(self, table: Node) -> ServerSettings:
+        _only_keys(table, ("require", "server-json", "ignore"))
+        for node in _strings(table, "require"):
+            if not is_name(node.data):
+                _fail(node, f"{mask_name(node.data)!r} is not a variable's name")
+        manifest = table.get("server-json")
+        if manifest and not isinstance(manifest.data, str):
+            _fail(manifest, f"{manifest.label()} must be a path in quotes")
+        return ServerSettings(tuple(table.strings("require")), manifest and self._path(manifest), _rule_names(table), table)
+
+    def _path(self, node: Node) -> str:
+        return self._host.resolve(self._host.path.dirname(node.document.path), node.data)
+
+
+def _table(node: Node) -> dict[str, Node]:
+    if not isinstance(node.data, dict):
+        _fail(node, f"{mask_argument(node.label())} must be a table")
+    return node.members()
+
+
+def _only_keys(table: Node, known: Collection[str]) -> None:
+    for key, node in _table(table).items():
+        if key not in known:
+            _fail(node, f"unknown key {mask_argument(node.label())!r}; {suggest(key, list(known))}")
+
+
+def _strings(table: Node, key: str) -> list[Node]:
+    found = table.get(key)
+    if found and not (isinstance(found.data, list) and all(isinstance(item, str) for item in found.data)):
+        _fail(found, f"{found.label()} must be a list of strings")
+    return found.items() if found else []
+
+
+def _rule_names(table: Node) -> frozenset[str]:
+    return frozenset(_one_of(node, list(rules.RULES), "rule") for node in _strings(table, "ignore"))
+
+
+def _one_of(node: Node, known: list[str], noun: str) -> str:
+    if node.data not in known:
+        _fail(node, f"unknown {noun} {mask_argument(node.data)!r}; {suggest(node.data, known)}")
+    return str(node.data)
+
+
+def _fail(node: Node, message: str) -> NoReturn:
+    raise FileError(node.document.path, message, line=node.line)

@@ -1,0 +1,98 @@
+"""What a rule is given, and what it is."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from typing import Protocol
+
+from mcpenv.model.document import Node
+from mcpenv.model.finding import Finding
+from mcpenv.model.fix import Change, Fix, Put
+from mcpenv.model.prediction import Obstacle, ObstacleKind, Prediction, Severity
+from mcpenv.model.settings import ServerSettings
+from mcpenv.model.value import Field, Outcome, Reference
+from mcpenv.wrappers import unwrap
+
+
+class Subject:
+    """One server, as the rules see it: the prediction, what reaches the program inside, and the project's wishes."""
+
+    def __init__(self, server: Prediction, settings: ServerSettings, memo: dict[object, object]) -> None:
+        self.server = server
+        self.settings = settings
+        self.memo = memo  # shared by all subjects of one check, for what is costly to look up
+        self.host = server.host
+        self.spelling = server.spelling
+        self.title = server.title
+        self.name = f'"{server.name}"'
+        self.inside = inside = unwrap(server)
+        self._references = [
+            (field, reference)
+            for field in server.fields
+            for reference in field.references
+            if not (reference.is_faulty and inside.wrappers and inside.fills(field, reference))
+        ]
+
+    def references(self, *outcomes: Outcome) -> list[tuple[Field, Reference]]:
+        """The placeholders that ended in one of these ways, less those that a wrapper goes on to fill."""
+        return [pair for pair in self._references if pair[1].outcome in outcomes]
+
+    def obstacles(self, *kinds: ObstacleKind) -> list[Obstacle]:
+        return [obstacle for obstacle in self.server.obstacles if obstacle.kind in kinds]
+
+    def label(self, field: Field) -> str:
+        """The field's name in the entry, such as `args.1`."""
+        return self.server.field_name(field.node) or field.role
+
+    def finding(
+        self,
+        severity: Severity,
+        message: str,
+        *,
+        help: str | None,
+        at: Field | Node | None = None,
+        reference: Reference | None = None,
+        variable: str | None = None,
+        notes: Iterable[str | None] = (),
+        fix: Fix | None = None,
+    ) -> Finding:
+        """A finding at a value, at a key, or else at the server's name."""
+        at = at or self.server.entry
+        return Finding(
+            severity,
+            message,
+            help=help,
+            client=self.server.client,
+            file=(at.node if isinstance(at, Field) else at).document.path,
+            prediction=self.server,
+            at=at,
+            reference=reference,
+            variable=variable,
+            notes=tuple(filter(None, notes)),
+            fix=fix,
+        )
+
+    def findings_of(self, *kinds: ObstacleKind) -> Iterator[Finding]:
+        """The client's own objections of these kinds."""
+        for found in self.obstacles(*kinds):
+            at = next((field for field in self.server.fields if field.node is found.node), found.node)
+            yield self.finding(found.severity, found.message, help=found.help, at=at, fix=found.fix)
+
+
+class Rule(Protocol):
+    """A module whose docstring is its page; see docs/architecture.md."""
+
+    def check(self, subject: Subject) -> Iterable[Finding]: ...
+
+
+def rewritten(field: Field, text: str, *further: Change, safe: bool = True) -> Fix:
+    """A fix that gives the field this text."""
+    return Fix(field.node.document, Put(field.node.route, text), *further, safe=safe)
+
+
+def replaced(field: Field, reference: Reference, text: str, *, safe: bool = True) -> Fix | None:
+    """A fix that puts `text` in a placeholder's place."""
+    written = field.reveal_written()
+    if written[reference.start : reference.end] != reference.text:
+        return None
+    return rewritten(field, written[: reference.start] + text + written[reference.end :], safe=safe)
