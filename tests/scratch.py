@@ -1,11 +1,15 @@
 """A throwaway home and project, and mcpenv run there with nothing of the real environment."""
 
+import io
 import json
 import os
 import subprocess
 import sys
+from contextlib import chdir, redirect_stderr, redirect_stdout
 from pathlib import Path
+from unittest import mock
 
+from mcpenv.cli import main
 from mcpenv.model.host import Host
 
 PROGRAMS = ("probe", "demo-server", "node", "npx", "uvx", "docker", "python3")
@@ -53,6 +57,18 @@ class Scratch:
             encoding="utf-8",
             timeout=timeout,
         )
+
+    def call(self, *words, env=None):
+        """The command in this process, which is much quicker."""
+        with (
+            mock.patch.dict(os.environ, self.env | (env or {}), clear=True),
+            mock.patch("sys.stdin", io.StringIO()),
+            chdir(self.cwd),
+            redirect_stdout(io.StringIO()) as stdout,
+            redirect_stderr(io.StringIO()) as stderr,
+        ):
+            status = main(list(map(str, words)))
+        return subprocess.CompletedProcess(words, status, stdout.getvalue(), stderr.getvalue())
 
     def json(self, *words, env=None):
         result = self.run(*words, "--format", "json", env=env)
