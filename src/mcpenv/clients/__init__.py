@@ -68,6 +68,7 @@ def _built_in(name: str) -> Client:
     if source.endswith(".toml"):
         from mcpenv.clients.profile import read_profile
 
-        return read_profile(Host(environ={}), os.path.join(os.path.dirname(__file__), "profiles", source))
+        path = os.path.join(os.path.dirname(__file__), "profiles", source)
+        return read_profile(Host(environ={}), path, built_in=True)
     client: Client = import_module(f"{__name__}.{source}").CLIENT
     return client

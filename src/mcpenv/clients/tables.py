@@ -45,6 +45,13 @@ def servers_in(
     return list(entries.values())
 
 
+def servers_anywhere(reading: Reading, root: Node) -> list[Node]:
+    """The entries of a file whose client is unknown: under any client's key, else at the top."""
+    if reading.client.spelling.root in root.data:
+        return servers_in(reading, root, settings=True)
+    return [node for table in _tables(root) for node in _entries(table)] or _entries(root)
+
+
 def report_stray(reading: Reading, path: str | None, why: str = "", *, severity: Severity = "warning") -> None:
     """Report servers in a file that the client takes none from. Call this once its own are loaded."""
     root = reading.peek(path) if path and (not reading.configs or path in reading.configs) else None
@@ -77,6 +84,10 @@ def report_misnamed(reading: Reading, folders: Iterable[str | None], names: Iter
 
 def is_server(node: Node) -> bool:
     return isinstance(node.data, dict) and any(isinstance(node.data.get(key), str | list) for key in _STARTING_KEYS)
+
+
+def is_remote(node: Node) -> bool:
+    return any(node.get(key) for key in _STARTING_KEYS - {"command", "cmd"})
 
 
 def _entries(table: Node) -> list[Node]:

@@ -1,0 +1,62 @@
+"""Where a profile's client keeps its servers."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from mcpenv.clients import tables
+from mcpenv.clients.client import Place
+from mcpenv.clients.profile.model import Profile
+from mcpenv.clients.reading import Reading, choose
+from mcpenv.model.host import Host
+from mcpenv.model.prediction import Scope
+
+# Paths are printed, so these are the only variables that may have a part in one.
+PREFIXES: dict[str, Callable[[Host], str | None]] = {
+    "~": lambda host: host.home,
+    "$XDG_CONFIG_HOME": lambda host: host.at_home(".config", moved_by="XDG_CONFIG_HOME"),
+    "%APPDATA%": lambda host: host.at_home("AppData", "Roaming", moved_by="APPDATA"),
+    "%LOCALAPPDATA%": lambda host: host.at_home("AppData", "Local", moved_by="LOCALAPPDATA"),
+}
+
+
+def places(profile: Profile, root: str, host: Host) -> dict[Scope, Place]:
+    scopes: tuple[Scope, ...] = ("project", "user", "local")
+    found = {scope: _in_use(profile, host, scope) for scope in scopes}
+    return {scope: Place(path, (root,)) for scope, path in found.items() if path}
+
+
+def load(profile: Profile, reading: Reading) -> None:
+    host = reading.host
+    searched: list[tuple[str | None, Scope]] = []
+    for scope in profile.paths:
+        paths = [_in_use(profile, host, scope)] if profile.first_only else _candidates(profile, host, scope)
+        searched += [(path, scope) for path in paths]
+    for path, scope in reading.sources(*searched):
+        if root := reading.load(path, profile.grammar):
+            from mcpenv.clients.profile.entries import predict_file
+
+            predict_file(profile, reading, root, scope)
+    # Files of an unknown client may be several clients', so none hides another.
+    if not profile.lenient:
+        choose(reading.forecast.servers)
+    for used, scope in searched if profile.first_only and not reading.configs else ():
+        for other in _candidates(profile, host, scope):
+            if used and other != used:
+                tables.report_stray(reading, other, f" while {host.display(used)} exists")
+
+
+def _in_use(profile: Profile, host: Host, scope: Scope) -> str | None:
+    """The first of a scope's files that exists, else the one to create."""
+    paths = _candidates(profile, host, scope)
+    if len(paths) < 2:
+        return paths[0] if paths else None
+    return next(filter(host.files.exists, paths), paths[-1 if profile.first_only else 0])
+
+
+def _candidates(profile: Profile, host: Host, scope: Scope) -> list[str]:
+    written = profile.paths[scope][host.platform]
+    if scope != "user":
+        return [host.resolve(path) for path in written]
+    parts = (path.partition("/") for path in written)
+    return list(filter(None, (host.below(PREFIXES[prefix](host), rest) for prefix, _, rest in parts)))
