@@ -14,7 +14,7 @@ import argparse
 import sys
 from typing import TYPE_CHECKING
 
-from mcpenv.cli.options import add_host, add_selection, forecast_from, servers_named
+from mcpenv.cli.options import add_host, add_selection, forecast_from
 from mcpenv.model.errors import UsageError
 from mcpenv.model.masking import printable
 from mcpenv.report.style import Style
@@ -43,7 +43,7 @@ def run(options: argparse.Namespace) -> int:
     if "=" in (options.variable or ""):
         raise UsageError("give the variable's name alone; --env NAME=VALUE supposes a value")
     forecast = forecast_from(options)
-    servers = servers_named(forecast, [options.server] if options.server else [])
+    servers = forecast.servers_named([options.server] if options.server else [])
     if options.variable or options.compare:
         servers = [server for server in servers if server.in_use] or servers
     arrivals = _arrivals(servers, options.variable) if options.variable else []

@@ -3,17 +3,15 @@
 from __future__ import annotations
 
 import argparse
-from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from mcpenv.model.errors import FileError, UsageError, suggest
+from mcpenv.model.errors import FileError, UsageError
 from mcpenv.model.host import PLATFORMS, Host
 from mcpenv.model.masking import mask_argument, mask_name
 from mcpenv.model.value import Value
 
 if TYPE_CHECKING:
     from mcpenv.model.forecast import Forecast
-    from mcpenv.model.prediction import Prediction
 
 
 def add_selection(parser: argparse.ArgumentParser) -> None:
@@ -63,17 +61,6 @@ def forecast_from(options: argparse.Namespace) -> Forecast:
     from mcpenv.engine.predicting import predict
 
     return predict(options.client, configs=options.config, host=host_from(options))
-
-
-def servers_named(forecast: Forecast, names: Iterable[str]) -> list[Prediction]:
-    """Every definition of these servers, or of all if none is named. Raises `UsageError` for an unknown name."""
-    wanted, known = list(names), list(dict.fromkeys(server.name for server in forecast.servers))
-    for name in wanted:
-        # The server may well be in the file that cannot be read, and that is the better message.
-        if name not in known and not forecast.errors:
-            hint = suggest(name, known[:50]) if known else "no server is defined here"
-            raise UsageError(f"no server is named {mask_argument(name)!r}; {hint}")
-    return [server for server in forecast.servers if not wanted or server.name in wanted]
 
 
 def _variables_in(host: Host, path: str) -> list[tuple[str, Value]]:

@@ -6,8 +6,10 @@ from collections.abc import Collection
 from typing import Literal, NamedTuple
 
 from mcpenv.model.document import Node
+from mcpenv.model.errors import UsageError, suggest
 from mcpenv.model.fix import Fix
 from mcpenv.model.host import Host
+from mcpenv.model.masking import mask_argument
 from mcpenv.model.prediction import Prediction, Severity
 from mcpenv.model.settings import Settings
 
@@ -56,6 +58,16 @@ class Forecast:
     def errors(self) -> list[FileFault]:
         """The files that could not be used, each with `file` and `message`."""
         return [fault for fault in self.faults if fault.severity == "error"]
+
+    def servers_named(self, names: Collection[str]) -> list[Prediction]:
+        """Every definition of these servers, or of all if none is named. Raises `UsageError` for an unknown name."""
+        known = list(dict.fromkeys(server.name for server in self.servers))
+        for name in names:
+            # The server may well be in the file that cannot be read, and that is the better message.
+            if name not in known and not self.errors:
+                hint = suggest(name, known[:50]) if known else "no server is defined here"
+                raise UsageError(f"no server is named {mask_argument(name)!r}; {hint}")
+        return [server for server in self.servers if not names or server.name in names]
 
     def extend(self, other: Forecast) -> None:
         self.titles |= other.titles
