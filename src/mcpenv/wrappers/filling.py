@@ -1,0 +1,96 @@
+"""Records the placeholders that a wrapper fills in one word."""
+
+from __future__ import annotations
+
+import re
+
+from mcpenv.model import limits, placeholders
+from mcpenv.model.value import Field, Outcome, Reference, Sent, Value
+from mcpenv.wrappers.inside import Inside, Trouble
+from mcpenv.wrappers.words import derived
+
+SHELL_FORMS = frozenset(
+    {placeholders.BRACED, placeholders.DEFAULTED, placeholders.NESTED, placeholders.BARE, placeholders.OPERATOR}
+)
+
+
+class Filling:
+    """`by` names the wrapper. `unset` is what it puts in place of a variable that is not set."""
+
+    def __init__(self, inside: Inside, word: Field, by: str, unset: Sent = "empty") -> None:
+        self.inside = inside
+        self.word = word
+        self.by = by
+        self.unset = unset
+        self.exact = True
+        self._references: dict[str, Reference] = {}
+        self._inserted = 0
+        written = word.reveal_written()
+        self._meant = {written[found.start : found.end]: found for found in placeholders.recognise(written)}
+
+    @property
+    def is_within_limit(self) -> bool:
+        return self._inserted <= limits.VALUE_CHARS
+
+    def take(self, text: str, name: str, default: str | None = None, *, own: Value | None = None) -> str | None:
+        """The text of the variable that the placeholder `text` names, or None if it is not set."""
+        inside, word = self.inside, self.word
+        value = own or inside.find(name)
+        inside.mark_filled(word, text)
+        self.exact &= value is None or value.exact
+        if text not in self._references:
+            self._record(text, name, default, value, is_need=own is None)
+        self._inserted += len(value.reveal_known()) if value else 0
+        if not self.is_within_limit:
+            self.exact = False
+            return ""
+        return value.reveal_known() if value else None
+
+    def substitute(self, pattern: str) -> Field:
+        """The word with every match filled. The pattern's last group that matches is the variable's name."""
+
+        def replace(match: re.Match[str]) -> str:
+            text = self.take(match[0], match[match.lastindex or 0])
+            return text if text is not None else match[0] if self.unset == "written" else ""
+
+        return self.result(re.sub(pattern, replace, self.word.reveal_known()))
+
+    def result(self, text: str) -> Field:
+        kept = [reference for reference in self.word.references if not self.inside.fills(self.word, reference)]
+        return derived(self.word, text, references=(*kept, *self._references.values()), exact=self.exact)
+
+    def _record(self, text: str, name: str, default: str | None, value: Value | None, *, is_need: bool) -> None:
+        meant = self._meant.get(text)
+        if meant is None and not (value and value.exact and text in self.word.reveal_written()):
+            # It may be part of a password, and then its "name" is as secret as the rest.
+            self._references[text] = Reference("", 0, None, "altered", detail=f"{self.by} expands part of it")
+            if value is None and self.unset != "written":
+                self._report_loss(text)
+            return
+        outcome: Outcome = "unset" if value is None else "filled" if value.exact else "deferred"
+        if default is not None and (value is None or value.length == 0):
+            outcome = "defaulted"
+        form = meant.form if meant else placeholders.BARE
+        reference = Reference(text, 0, name, outcome, sent=self.unset, default=default, variable=value, form=form)
+        self._references[text] = reference
+        if is_need and reference.shown_name:
+            self.inside.add_need(
+                self.word, reference, f"{self.by} fills {reference.shown}", fatal=self.unset == "nothing"
+            )
+
+    def _report_loss(self, text: str) -> None:
+        for reference in self.word.references:
+            if (name := reference.shown_name) and reference.variable and text in reference.variable.reveal_known():
+                message = f"the value of {name} holds a $, so {self.by} takes part of it for a variable and drops that"
+                help = f"pass {name} in {self.inside.server.spelling.env}, where nothing expands it a second time"
+                trouble = Trouble("altered", "error", self.word, message, help, name)
+                if not any(other.message == message for other in self.inside.troubles):
+                    self.inside.troubles.append(trouble)
+
+
+def leave_to(inside: Inside, word: Field, text: str, forms: frozenset[str] = SHELL_FORMS) -> None:
+    """Something that is not followed here fills the placeholders in `text`, a part of `word`."""
+    for found in placeholders.recognise(text):
+        if found.form in forms:
+            inside.mark_filled(word, text[found.start : found.end])
+    inside.read.update(re.findall(rf"\$\{{?(?:env:)?({placeholders.NAME})", text))

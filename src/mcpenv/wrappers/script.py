@@ -1,0 +1,84 @@
+"""Splits a POSIX shell script into simple commands. Nothing here expands anything."""
+
+from __future__ import annotations
+
+import re
+from typing import Literal, NamedTuple
+
+from mcpenv.model.placeholders import NAME, closing_braces
+
+_BETWEEN = re.compile(r"(?:[ \t]|\\\n)+|#[^\n]*|(?P<operator>&&|\|\||<<|\d*(?:&>|[<>]&|>>|[<>])|[;\n|&()])")
+_EXPANSION = rf"(?P<variable>\$(?:{NAME}|[0-9@*#?$!-]))|(?P<opening>\$[{{(])|(?P<unknown>`[^`]*`)"
+_QUOTED = re.compile(rf'(?P<quote>")|\\(?P<escaped>[$`"\\\n])|{_EXPANSION}|(?P<text>[^"\\$`]+|[\\$])')
+_UNQUOTED = re.compile(
+    rf"""(?P<quote>")|'(?P<single>[^']*)'|\\(?P<escaped>[\s\S])|{_EXPANSION}"""
+    r"""|(?P<text>[^ \t\n;&|()<>'"\\$`]+|\$(?!'))"""
+)
+
+
+class TooIntricateError(ValueError):
+    """The script does more than is followed here."""
+
+
+class Part(NamedTuple):
+    kind: Literal["text", "variable", "unknown"]
+    text: str
+    quoted: bool
+
+
+class Token(NamedTuple):
+    """A word, or an operator if it has no parts."""
+
+    text: str
+    start: int
+    parts: tuple[Part, ...] = ()
+
+    @property
+    def span(self) -> tuple[int, int]:
+        return self.start, self.start + len(self.text)
+
+
+def tokens(text: str) -> list[Token]:
+    found: list[Token] = []
+    braces = closing_braces(text)
+    position = 0
+    while position < len(text):
+        if match := _BETWEEN.match(text, position):
+            found += [Token(match[0], position)] if match["operator"] else []
+            position = match.end()
+        else:
+            found.append(word := _word(text, position, braces))
+            position = word.span[1]
+    return found
+
+
+def _word(text: str, start: int, braces: dict[int, int]) -> Token:
+    parts: list[Part] = []
+    position, quoted = start, False
+    while match := (_QUOTED if quoted else _UNQUOTED).match(text, position):
+        kind, position = match.lastgroup or "", match.end()
+        if kind == "quote":
+            quoted = not quoted
+            parts.append(Part("text", "", True))
+        elif kind == "opening":
+            is_brace = match[0] == "${"
+            position = (braces.get(position - 1, -1) if is_brace else _closing_parenthesis(text, position)) + 1
+            if not position:
+                raise TooIntricateError
+            parts.append(Part("variable" if is_brace else "unknown", text[match.start() : position], quoted))
+        elif kind in ("variable", "unknown"):
+            parts.append(Part("variable" if kind == "variable" else "unknown", match[0], quoted))
+        else:
+            parts.append(Part("text", "" if match[0] == "\\\n" else match[kind], quoted or kind != "text"))
+    if quoted or not parts or not (position == len(text) or text[position] in " \t\n;&|()<>"):
+        raise TooIntricateError
+    return Token(text[start:position], start, tuple(parts))
+
+
+def _closing_parenthesis(text: str, start: int) -> int:
+    depth = 1
+    for match in re.compile("[()]").finditer(text, start):
+        depth += 1 if match[0] == "(" else -1
+        if not depth:
+            return match.start()
+    return -1

@@ -1,0 +1,111 @@
+"""Takes a command line apart. Every piece stays a `Field`, so it cannot print itself and knows where it is written."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from typing import NamedTuple
+
+from mcpenv.model.value import Field, Reference, Role
+
+
+class Option(NamedTuple):
+    flag: str
+    word: Field
+    value: Field | None
+
+
+def program_name(word: Field) -> str:
+    """A program or package without its folder, scope, version and ending."""
+    name = word.reveal_known().replace("\\", "/").rpartition("/")[2].lower()
+    return name.partition("@")[0].partition("=")[0].partition("[")[0].removesuffix(".exe").removesuffix(".cmd")
+
+
+def derived(
+    word: Field,
+    text: str,
+    *,
+    written: str | None = None,
+    role: Role | None = None,
+    key: str | None = None,
+    references: tuple[Reference, ...] | None = None,
+    exact: bool = True,
+) -> Field:
+    return Field(
+        text,
+        written=word.reveal_written() if written is None else written,
+        node=word.node,
+        role=role or word.role,
+        key=word.key if key is None else key,
+        references=word.references if references is None else references,
+        exact=word.exact and exact,
+    )
+
+
+def part(word: Field, start: int, *, key: str, role: Role | None = None) -> Field:
+    """The word from `start` on, such as the value of `--flag=value`."""
+    text, written = word.reveal_known(), word.reveal_written()
+    return derived(word, text[start:], written=written.removeprefix(text[:start]), role=role, key=key)
+
+
+def piece(word: Field, text: str, span: tuple[int, int] | None) -> Field:
+    """One of the words that `word` splits into. `span` is its place in the written text, if it has one."""
+    # Cut from the masked text, since a secret is often known only by the words around it.
+    shown = word.shown[slice(*span)] if span else word.shown
+    written = word.reveal_written()[slice(*span)] if span else word.reveal_written()
+    references = tuple(reference for reference in word.references if reference.text in written)
+    if not references and text != written and word.holds_variable and text not in word.reveal_written():
+        references = tuple(reference for reference in word.references if reference.variable)
+    field = derived(word, text, written=shown, key="", references=references)
+    field.exact = word.exact or (span is not None and not references)
+    return field
+
+
+def assignment(word: Field) -> tuple[str, Field] | None:
+    """The variable that `NAME=value` sets. A name that came out of a variable is a secret, so it gives None."""
+    name, equals, _ = word.reveal_known().partition("=")
+    if not (equals and re.fullmatch(r"[\w.-]+", name) and name in word.reveal_written()):
+        return None
+    return name, part(word, len(name) + 1, key=name, role="env")
+
+
+def is_item(word: Field) -> bool:
+    """Whether the word is a whole item of a list in the config, so that a fix can change it or insert beside it."""
+    return isinstance(word.node.route[-1], int) and word.reveal_written() == word.node.data
+
+
+def options(args: list[Field], takes_value: Callable[[str], bool]) -> tuple[list[Option], list[Field]]:
+    """The options up to `--` or the first other word, and the words from there on."""
+    found: list[Option] = []
+    rest = iter(args)
+    for word in rest:
+        text = word.reveal_known()
+        if text == "--":
+            break
+        if not text.startswith("-") or text == "-":
+            return found, [word, *rest]
+        if text.startswith("--"):
+            flag, equals, _ = text.partition("=")
+            value = part(word, len(flag) + 1, key=flag) if equals else next(rest, None) if takes_value(flag) else None
+            found.append(Option(flag, word, value))
+            continue
+        for end, letter in enumerate(text[1:], 2):
+            flag = f"-{letter}"
+            if takes_value(flag) or text.startswith("=", end):
+                attached = part(word, end + text.startswith("=", end), key=flag) if text[end:] else None
+                found.append(Option(flag, word, attached or next(rest, None)))
+                break
+            found.append(Option(flag, word, None))
+    return found, [*rest]
+
+
+def values(found: list[Option], *flags: str) -> list[Field]:
+    return [option.value for option in found if option.flag in flags and option.value]
+
+
+def has(found: list[Option], *flags: str) -> bool:
+    return any(option.flag in flags for option in found)
+
+
+def starts_with(args: list[Field], *texts: str) -> bool:
+    return tuple(word.reveal_known() for word in args[: len(texts)]) == texts
