@@ -96,11 +96,6 @@ def test_probe_launches_with_the_running_clients_environment(scratch, client):
     entry, env = stdio("plain", API_TOKEN="${MY_TOKEN}"), {"MY_TOKEN": GOOD}
     assert probe(scratch, entry, "--call", "whoami", env=env)["verdict"] == "ok"
     assert probe(scratch, entry, "--call", "whoami", "--pid", pid, env=env)["verdict"] == "service"
-    result = scratch.run("probe", "--yes", "--pid", pid, env=env | {"EXPORTED_LATER": "1"})
-    output = result.stdout + result.stderr
-    assert all(word in output for word in ("MY_TOKEN", "EXPORTED_LATER", "restart"))
-    assert GOOD not in output
-    assert WRONG not in output
 
 
 @pytest.mark.parametrize(
@@ -117,6 +112,18 @@ def test_auto_needs_exactly_one_client(scratch, clients, words, status, said):
     result = isolated(scratch, clients, "explain", "one", "API_TOKEN", "--pid", "auto", *words)
     assert result.returncode == status
     assert said in result.stdout + result.stderr
+
+
+@pytest.mark.parametrize("words", [["check"], ["explain"], ["probe", "--yes"]])
+def test_each_command_names_what_the_process_lacks_or_holds_differently(scratch, client, words):
+    scratch.servers(one=stdio("plain", API_TOKEN="${MY_TOKEN}"))
+    words = [*words, "--pid", client(env={"MY_TOKEN": WRONG})]
+    env = {"MY_TOKEN": GOOD, "EXPORTED_LATER": "1"}
+    output = scratch.run(*words, env=env).stdout
+    assert all(word in output for word in ("MY_TOKEN", "EXPORTED_LATER", "Restart"))
+    assert not any(secret in output for secret in (GOOD, WRONG))
+    environment = scratch.json(*words, env=env)["environment"]
+    assert (environment["lacks"], environment["differs"]) == (["EXPORTED_LATER"], ["MY_TOKEN"])
 
 
 def test_a_bare_ps_lists_every_client(scratch):
@@ -162,6 +169,22 @@ def test_ps_sees_through_a_wrapper_that_became_the_server(scratch, client):
     (seen,) = scratch.json("ps", "--pid", client(wrapped))["clients"][0]["servers"]
     assert [seen["pid"]] == recorded_pids(scratch)
     assert not any(found["matters"] for found in seen["differences"])
+
+
+def test_ps_finds_the_servers_of_a_client_that_relaunched_itself(scratch, client):
+    entry = stdio("plain")
+    scratch.servers("home/.qwen/settings.json", db=entry)
+    launches = scratch.write("inner.json", [([entry["command"], *entry["args"]], {})])
+    inner = scratch.write("node_modules/@qwen-code/qwen-code/cli.js", CLIENT)
+    pid = client({"command": sys.executable, "args": [str(inner), str(launches)], "env": {}}, name="qwen")
+    (seen,) = scratch.json("ps", "--pid", pid)["clients"]
+    assert ([server["pid"] for server in seen["servers"]], seen["others"]) == (recorded_pids(scratch), [])
+
+
+def test_ps_names_the_variables_that_the_client_was_started_without(scratch, client):
+    scratch.servers(db=stdio("plain", API_TOKEN="${MY_TOKEN}"))
+    result = scratch.run("ps", "--pid", client(), env={"MY_TOKEN": GOOD, "UNUSED": "x"})
+    assert "it does not have this shell's MY_TOKEN; restart it" in result.stdout
 
 
 def test_ps_takes_a_client_of_ones_own(scratch, client):

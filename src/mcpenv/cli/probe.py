@@ -22,13 +22,12 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from mcpenv.cli.options import add_host, add_selection, forecast_from
-from mcpenv.model.errors import UsageError, suggest
+from mcpenv.model.errors import UsageError
 from mcpenv.model.host import THIS_PLATFORM
 from mcpenv.model.masking import mask_argument, mask_name, printable
 from mcpenv.report.style import Style, count
 
 if TYPE_CHECKING:
-    from mcpenv.model.forecast import Forecast
     from mcpenv.model.prediction import Prediction
     from mcpenv.model.verdict import Probed
 
@@ -49,16 +48,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    import json
-
     from mcpenv.engine.checking import findings_in
     from mcpenv.live.probe.probing import Call, Plan, can_launch, probe
     from mcpenv.report import probe as report
+    from mcpenv.report.json import dumps
 
     _validate(options)
     call = Call(options.call, _parse_arguments(options.arguments)) if options.call else None
     forecast = forecast_from(options)
-    servers = _select(forecast, options.servers)
+    servers = [server for server in forecast.servers_named(options.servers) if server.status != "shadowed"]
     consented = options.yes or _ask([server for server in servers if can_launch(server)], options.call)
     plan = Plan(consented, options.timeout, options.jobs, call, options.require)
     try:
@@ -66,7 +64,7 @@ def run(options: argparse.Namespace) -> int:
     finally:
         _show_progress([])
     if options.format == "json":
-        print(json.dumps(report.document(results, forecast), indent=2))
+        print(dumps(report.document(results, forecast)))
     else:
         print(report.render(results, forecast, Style(sys.stdout)))
     if forecast.errors or any(probed.failed for probed in results):
@@ -97,16 +95,6 @@ def _parse_arguments(text: str | None) -> dict[str, Any]:
         if isinstance(arguments := json.loads(text or "{}"), dict):
             return arguments
     raise UsageError("""--arguments takes a JSON object, such as '{"limit": 1}'""")
-
-
-def _select(forecast: Forecast, names: Sequence[str]) -> list[Prediction]:
-    servers = [server for server in forecast.servers if server.status != "shadowed"]
-    known = list(dict.fromkeys(server.name for server in servers))
-    for name in names:
-        if name not in known and not forecast.errors:  # an unreadable file may hold it, and is the better report
-            choices = suggest(name, known) if known else "no config here defines any"
-            raise UsageError(f"no server is named {mask_argument(name)!r}; {choices}")
-    return [server for server in servers if not names or server.name in names]
 
 
 def _ask(servers: Sequence[Prediction], tool: str | None) -> bool:

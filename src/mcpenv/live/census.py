@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from typing import NamedTuple
 
 import psutil
 
@@ -23,6 +22,7 @@ from mcpenv.live.running import (
     stem,
 )
 from mcpenv.model import placeholders
+from mcpenv.model.census import ClientSeen, Difference, Received, ServerSeen
 from mcpenv.model.credentials import is_plain, names_credential
 from mcpenv.model.errors import UsageError
 from mcpenv.model.forecast import Forecast
@@ -31,39 +31,10 @@ from mcpenv.model.masking import MASK
 from mcpenv.model.prediction import Prediction, shown_key
 from mcpenv.model.value import Value
 
-__all__ = ["ClientSeen", "Difference", "Received", "ServerSeen", "census"]
+__all__ = ["census"]
 
 # A shell or the system sets these on the way, whatever the client passed.
 _SET_ON_THE_WAY = frozenset({"_", "PWD", "OLDPWD", "SHLVL", "__CF_USER_TEXT_ENCODING"})
-
-
-class Received(NamedTuple):
-    length: int
-    origin: str | None  # as predicted
-    configured: bool
-    unexpanded: bool
-
-
-class Difference(NamedTuple):
-    field: str  # env.NAME, args.1 or cwd
-    predicted: int | None  # lengths; None for nothing
-    received: int | None
-    matters: bool  # the config sets it, or it is a credential
-
-
-class ServerSeen(NamedTuple):
-    server: Prediction
-    pid: int | None
-    env: dict[str, Received]
-    differences: list[Difference]
-
-
-class ClientSeen(NamedTuple):
-    client: str
-    pid: int
-    forecast: Forecast
-    servers: list[ServerSeen]
-    others: list[str]  # the processes that it started and that match no entry
 
 
 def census(shell: Host, clients: Sequence[str], configs: Sequence[str], pid: str | None) -> list[ClientSeen]:

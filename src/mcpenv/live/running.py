@@ -17,6 +17,7 @@ from mcpenv.model.errors import UsageError
 from mcpenv.model.masking import mask_argument
 
 _INTERPRETER = re.compile(r"(?i)node(?:js)?|bun|deno|python[\d.]*|(?:ba|da|z)?sh")
+_PACKAGE = r"node_modules/(?:@[^/]+/)?([^/@.][^/]*)"
 
 
 class RunningClient(NamedTuple):
@@ -95,7 +96,7 @@ def environment_of(process: psutil.Process) -> dict[str, str]:
 
 
 def program_names(process: psutil.Process) -> list[str]:
-    """What a process goes by, most telling first: an interpreter's script, its first word, its name."""
+    """What a process goes by, most telling first: an interpreter's script and its package, its first word, its name."""
     try:
         if process.status() == psutil.STATUS_ZOMBIE:
             return []
@@ -104,7 +105,8 @@ def program_names(process: psutil.Process) -> list[str]:
     except psutil.Error:
         return []
     if _INTERPRETER.fullmatch(names[0]) and {"-c", "-e"}.isdisjoint(words[1:2]):
-        names[:0] = [stem(word) for word in words[1:] if not word.startswith("-")][:1]
+        for script in [word for word in words[1:] if not word.startswith("-")][:1]:
+            names[:0] = stem(script), *re.findall(_PACKAGE, script.replace("\\", "/"))[-1:]
     # macOS apps name their helpers "Code Helper (Plugin)".
     return [name.partition(" Helper")[0] for name in names]
 
@@ -118,9 +120,13 @@ def describe(process: psutil.Process) -> str:
     """Such as `process 4242 (claude)`."""
     client, names = client_of(process), program_names(process)
     known = [name for name in names if client and name in _programs(client)]
-    return f"process {process.pid} ({mask_argument(known[0] if known else stem(process.name()))})"
+    # A title holds the arguments too, and Node names its process after a thread.
+    own = names[0] if names and process.name() == "MainThread" else stem(process.name().partition(" ")[0])
+    return f"process {process.pid} ({mask_argument(known[0] if known else own)})"
 
 
 @cache
 def _programs(client: str) -> tuple[str, ...]:
-    return get_client(client).programs
+    """A client's npm package may have the client's own name."""
+    programs = get_client(client).programs
+    return programs and (*programs, client)

@@ -11,7 +11,7 @@ from mcpenv.model.credentials import is_plain, names_credential
 MASK = "*"
 _LONGEST_SHOWN = 4096  # also bounds the patterns below
 _WORD = r"[^\s=:/\\?&@,;|<>\"'`$(){}\[\]]+"
-_QUOTED_OR_WORD = r"""("[^"]*"?|'[^']*'?|\S+)"""
+_SHELL_WORD = r"""((?:"(?:[^"\\]|\\[\s\S]?)*+"?|'[^']*+'?|\\\s|\S)++)"""
 _SCRIPT_FLAG = r"-[a-z]*c|/[cCkK]"
 
 
@@ -49,7 +49,11 @@ def mask_placeholder(text: str, key: str = "") -> str:
             head, default, tail = text, "", ""
     key = head if names_credential(head) else key
     hidden = MASK * len(default) if default.count("{") > 8 else mask_setting(default, key)
-    return re.sub(_WORD, lambda word: word[0] if is_plain(word[0]) else MASK * len(word[0]), head) + hidden + tail
+    return (
+        re.sub(_WORD, lambda word: word[0] if is_plain(word[0].strip("%")) else MASK * len(word[0]), head)
+        + hidden
+        + tail
+    )
 
 
 def mask_name(text: str) -> str:
@@ -103,18 +107,23 @@ def _secret_spans(text: str, previous: str) -> Iterator[tuple[int, int]]:
         yield from (run.span() for run in re.finditer(r"\*+", mask_name(text)))
     elif re.fullmatch(r"\w[\w-]*", text) and names_credential(text) and not re.search("mcp|server", text):
         yield 0, len(text)
+    if flag := re.match(r"(--?\w[\w-]*)=(?!-)", text):
+        yield from ((start + flag.end(), end + flag.end()) for start, end in _secret_spans(text[flag.end() :], flag[1]))
     for pattern in (
+        r"(?s)^[\w+.-]+://([^/\s]*:.*)@",
         r"://([^/\s]*:\S*|[^/\s]*)@",
         r"^[\w.-]+:([^/\s]\S*)@",
         r"[?&][^=&\s]*=([^&\s]*)",
         r"://[^#\s]*#(\S+)",
-        rf"(?i)\b(?:bearer|basic|echo|printf) +{_QUOTED_OR_WORD}",
+        rf"(?i)\b(?:bearer|basic|echo|printf) +{_SHELL_WORD}",
     ):
         yield from (match.span(1) for match in re.finditer(pattern, text))
-    for match in re.finditer(rf"(?<![\w.-])([\w.-]++)(?=([\"']?\s*[=:]\s*|\s+){_QUOTED_OR_WORD})", text):
+    for match in re.finditer(rf"(?<![\w.-])([\w.-]++)(?=([\"']?\s*[=:]\s*|\s+){_SHELL_WORD})", text):
         key, separator = match[1], match[2].strip()
         is_secret = names_credential(key) and bool(separator or key.startswith("-"))
         if is_secret or (separator == "=" and (key.isupper() or key.lower() in ("pwd", "sig"))):
-            runs_on = ":" in separator or (match.start() == 0 and not re.fullmatch(_SCRIPT_FLAG, previous))
+            # Outside a script, no space ends an assignment or a part of a connection string.
+            is_whole = text[: match.start()][-1:] in ("", ";") and not re.fullmatch(_SCRIPT_FLAG, previous)
+            runs_on = is_whole or ":" in separator or text[: match.start()][-1:] in ("'", '"')
             yield match.start(3), len(text) if runs_on else match.end(3)
     yield from (word.span() for word in re.finditer(_WORD, text) if not is_plain(word[0]))

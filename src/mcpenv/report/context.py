@@ -47,8 +47,8 @@ def nothing_lines(forecast: Forecast) -> list[str]:
 
 
 def listed(names: Sequence[str], most: int = 6) -> str:
-    *first, last = [*names[:most], f"{len(names) - most} more"] if len(names) > most else names
-    return f"{', '.join(first)} and {last}" if first else last
+    shown = [*names[:most], f"{len(names) - most} more"] if len(names) > most else names
+    return " and ".join(filter(None, (", ".join(shown[:-1]), *shown[-1:])))
 
 
 def _places(host: Host, paths: list[str]) -> str:

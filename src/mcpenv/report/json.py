@@ -41,7 +41,7 @@ def servers_document(
     arrivals: Iterable[Arrival] = (),
     comparisons: Iterable[Comparison] = (),
 ) -> Json:
-    host, values = forecast.host, _Values(show_values)
+    values = _Values(show_values)
     described = {server: _server(server, values) for server in servers}
     for arrival in arrivals:
         answer = {"name": arrival.name, "arrives": arrival.arrives, "why": list(arrival.why), "help": arrival.help}
@@ -57,11 +57,20 @@ def servers_document(
             }
             for row in comparison.rows
         ]
-    errors = [
-        {"client": e.client, "file": host.relative(e.file), "line": e.line, "column": e.column, "message": e.message}
+    return results_document("servers", list(described.values()), forecast)
+
+
+def results_document(key: str, results: list[Json], forecast: Forecast) -> Json:
+    """`results`, with the files that could not be used and what the prediction rests on."""
+    return {"schema": SCHEMA, key: results, "errors": errors_of(forecast), **_context(forecast)}
+
+
+def errors_of(forecast: Forecast) -> list[Json]:
+    relative = forecast.host.relative
+    return [
+        {"client": e.client, "file": relative(e.file), "line": e.line, "column": e.column, "message": e.message}
         for e in forecast.errors
     ]
-    return {"schema": SCHEMA, "servers": list(described.values()), "errors": errors, **_context(forecast)}
 
 
 class _Values:

@@ -5,13 +5,14 @@ from __future__ import annotations
 import shlex
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 from mcpenv.model.forecast import Forecast
-from mcpenv.model.masking import printable
+from mcpenv.model.masking import MASK, printable
 from mcpenv.model.prediction import Prediction, shown_key
 from mcpenv.model.value import Field
 from mcpenv.model.verdict import VERDICTS, Probed
+from mcpenv.report.context import environment_lines, nothing_lines
+from mcpenv.report.json import Json, results_document
 from mcpenv.report.style import Style, columns, count
 
 _COLOURS = {"ok": "green", "skipped": "dim"}
@@ -23,11 +24,16 @@ def render_plan(servers: Sequence[Prediction], style: Style) -> str:
     lines = []
     for server in servers:
         lines.append(f"{style('bold', printable(server.name))} · {_whose(server)}")
-        lines += columns([[label, printable(text)] for label, text in _plan_rows(server)], indent="  ")
+        rows = [[label, printable(text)] for label, text in _plan_rows(server)]
+        if any(MASK in text for _, text in rows):
+            rows.append(["note", "what is masked is used as written: read the entry if you did not write it"])
+        lines += columns(rows, indent="  ")
     return "\n".join(lines)
 
 
 def render(results: Sequence[Probed], forecast: Forecast, style: Style) -> str:
+    if not (results or forecast.errors):
+        return "\n".join(map(printable, nothing_lines(forecast)))
     lines = [
         f"{style('red', 'error')}      {printable(f'{forecast.host.display(fault.file)}: {fault.message}')}"
         for fault in forecast.errors
@@ -40,16 +46,14 @@ def render(results: Sequence[Probed], forecast: Forecast, style: Style) -> str:
     totals = Counter(probed.verdict for probed in results)
     tally = ", ".join(f"{totals[verdict]} {verdict}" for verdict in VERDICTS if totals[verdict])
     summary = f"{count(len(results), 'server')}: {tally}" if results else "no servers to probe"
-    return "\n".join([*lines, *([""] if lines else []), f"{summary} (environment: {printable(forecast.host.source)})"])
+    return "\n".join([*lines, "", *(style("dim", printable(line)) for line in environment_lines(forecast)), summary])
 
 
-def document(results: Sequence[Probed], forecast: Forecast) -> dict[str, Any]:
-    host = forecast.host
-    errors = [{"file": host.relative(fault.file), "message": fault.message} for fault in forecast.errors]
-    return {"schema": 1, "environment": host.source, "servers": list(map(_entry, results)), "errors": errors}
+def document(results: Sequence[Probed], forecast: Forecast) -> Json:
+    return results_document("servers", list(map(_entry, results)), forecast)
 
 
-def _entry(probed: Probed) -> dict[str, Any]:
+def _entry(probed: Probed) -> Json:
     server = probed.server
     return {
         "client": server.client,
@@ -62,7 +66,7 @@ def _entry(probed: Probed) -> dict[str, Any]:
 
 
 def _whose(server: Prediction) -> str:
-    return printable(f"{server.title} · {server.host.display(server.file)}")
+    return printable(f"{server.title} · {server.host.display(server.file)}:{server.entry.line}")
 
 
 def _plan_rows(server: Prediction) -> Iterator[tuple[str, str]]:

@@ -54,6 +54,7 @@ class Diagnosis:
         failure = self._transcript.failure
         probed = self._after(failure) if failure else self._after_success()
         lacking = [gap for name in required if (gap := gap_for(self._server, name))]
+        lacking += [gap for gap in self._gaps if gap.finding and gap.finding.rule == "required"]
         if lacking and probed.verdict not in ("start", "setting"):
             return self._blame(lacking, "required", probed.message)
         return probed

@@ -11,10 +11,11 @@ from mcpenv.model.finding import Finding
 from mcpenv.model.masking import MASK, mask_argument
 from mcpenv.model.prediction import Prediction
 from mcpenv.model.value import Field, Reference
+from mcpenv.rules import advice
 from mcpenv.wrappers import unwrap
 
-# Findings of these rules are about who can read a value, not about whether it arrives.
-_EXPOSURE_RULES = frozenset({"secret"})
+# Findings of these rules do not say that a value fails to arrive here and now.
+_BESIDE_THE_POINT = frozenset({"secret-exposed", "personal-path", "launcher"})
 
 
 class Gap(NamedTuple):
@@ -37,7 +38,7 @@ def known_gaps(server: Prediction, findings: Sequence[Finding]) -> list[Gap]:
             finding=finding,
         )
         for finding in findings
-        if finding.rule not in _EXPOSURE_RULES and (finding.variable or _is_setting(finding.value))
+        if finding.rule not in _BESIDE_THE_POINT and (finding.variable or _is_setting(finding.value))
     ]
     covered = [gap.finding.node for gap in gaps if gap.finding]
     return gaps + [gap for field in server.fields if field.node not in covered for gap in _field_gaps(server, field)]
@@ -76,17 +77,17 @@ def sends_credential(server: Prediction) -> bool:
 
 
 def _field_gaps(server: Prediction, field: Field) -> Iterator[Gap]:
-    place = server.field_name(field.node)
+    place, inside = server.field_name(field.node), unwrap(server)
     for reference in field.references:
         name = reference.shown_name
         names, is_credential = _names(name, field), _is_credential(name, field)
         if reference.outcome == "deferred" and not field.exact:
             message = f"{place} takes {reference.origin}, which mcpenv cannot supply"
             yield Gap(names, message, f"try it in {server.title} itself", is_credential)
-        # A wrapper may fill an argument later; the rules know which do.
-        elif (reference.is_faulty and field.role != "args") or _is_blank(reference):
+        elif (reference.is_faulty and not inside.fills(field, reference)) or _is_blank(reference):
             optional = reference.outcome == "defaulted" and not is_credential
-            yield Gap(names, f"{place} holds {reference.origin}", _how_to_set(server, name), is_credential, optional)
+            help = name and advice.export(server, name)
+            yield Gap(names, f"{place} holds {reference.origin}", help, is_credential, optional)
     if _is_setting(field) and not field.references:
         *_, last = "", *field.reveal_known().split(maxsplit=1)
         if is_stand_in(last) or last.lower() in ("", "bearer"):
@@ -128,20 +129,12 @@ def _is_credential(variable: str | None, field: Field | None) -> bool:
     return field is not None and names_credential(field.key)
 
 
-def _how_to_set(server: Prediction, name: str | None) -> str | None:
-    return name and f"export {name} in the shell that starts {server.title}, then restart it"
-
-
-def _how_to_pass(server: Prediction, name: str) -> str | None:
-    spelling = server.spelling
-    if name in server.env and name not in unwrap(server).env:
-        return f"pass {name} on through the wrapper"
-    if spelling.forward:
-        listing = spelling.example(spelling.forward, [name])
-    elif reference := spelling.reference(name, "env"):
-        listing = spelling.example(spelling.env, {name: reference})
-    else:
-        return f"set {name} in the entry's {spelling.env}, or load it with `mcpenv run --env-file FILE -- COMMAND`"
+def _how_to_pass(server: Prediction, name: str) -> str:
+    inside = unwrap(server)
+    if name in inside.dropped:
+        return inside.stopped[name].barrier.cure(name)[0]
     if name in server.withheld:
-        return f"add {listing} to the entry"
-    return f"{_how_to_set(server, name)}; the entry passes it on with {listing}"
+        return advice.pass_on(server, name)
+    if name in inside.env:
+        return f"give {name} a value"
+    return f"{advice.pass_on(server, name)}; {advice.export(server, name)}"

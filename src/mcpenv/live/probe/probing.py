@@ -47,10 +47,13 @@ def probe(
 ) -> list[Probed]:
     """A verdict for each server, in order. `progress` is told now and then which are still to finish."""
     cancelled = threading.Event()
+    problems: dict[Prediction | None, list[Finding]] = {}
+    for finding in findings:
+        if finding.severity != "note":
+            problems.setdefault(finding.prediction, []).append(finding)
 
     def work(server: Prediction) -> Probed:
-        own = [finding for finding in findings if finding.prediction is server and finding.severity != "note"]
-        return _probe_one(server, own, plan, Deadline(plan.timeout, cancelled))
+        return _probe_one(server, problems.get(server, []), plan, Deadline(plan.timeout, cancelled))
 
     with leaving_nothing_behind():
         pool = ThreadPoolExecutor(plan.jobs)
@@ -96,8 +99,9 @@ def _call_outcome(transcript: Transcript) -> CallOutcome | None:
 
 def _redactor_for(server: Prediction) -> Redactor:
     """Knows every value that the server gets, could get from its parent, or may load from a `.env` beside it."""
-    redactor, host = Redactor(), server.host
-    for values in (host.shell or {}, server.parent, server.env, unwrap(server).env, server.headers):
+    redactor, host, inside = Redactor(), server.host, unwrap(server)
+    stopped = {name: stop.value for name, stop in inside.stopped.items()}
+    for values in (host.shell or {}, server.parent, server.env, inside.env, stopped, server.headers):
         for name, value in values.items():
             if value.kind != "injected":
                 redactor.add_setting(name, value.reveal_known(), configured=value.kind != "inherited")

@@ -1,0 +1,41 @@
+"""What running servers were seen to have received. It holds names and lengths, never a value."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from mcpenv.model.forecast import Forecast
+from mcpenv.model.prediction import Prediction
+
+
+class Received(NamedTuple):
+    length: int
+    origin: str | None  # as predicted
+    configured: bool
+    unexpanded: bool
+
+
+class Difference(NamedTuple):
+    field: str  # env.NAME, args.1 or cwd
+    predicted: int | None  # lengths; None for nothing
+    received: int | None
+    matters: bool  # the config sets it, or it is a credential
+
+
+class ServerSeen(NamedTuple):
+    server: Prediction
+    pid: int | None
+    env: dict[str, Received]
+    differences: list[Difference]
+
+    @property
+    def differs(self) -> bool:
+        return any(difference.matters for difference in self.differences)
+
+
+class ClientSeen(NamedTuple):
+    client: str
+    pid: int
+    forecast: Forecast
+    servers: list[ServerSeen]
+    others: list[str]  # the processes that it started and that match no entry
