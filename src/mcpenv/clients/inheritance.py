@@ -34,8 +34,9 @@ def all_but(parent: Environment, why_not: Callable[[str, Value], str | None]) ->
             inherited.withheld[name] = why
         else:
             inherited.env[name] = value
+    inherited.env.admits = lambda name: why_not(name, Value(None, "inherited", "")) is None
     if parent.open_ended:
-        inherited.env.assumes = lambda name: why_not(name, Value(None, "inherited", "")) is None
+        inherited.env.assumes = inherited.env.admits
     return inherited
 
 

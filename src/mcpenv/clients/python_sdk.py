@@ -24,7 +24,7 @@ def _load(reading: Reading) -> None:
 CLIENT = Client(
     name="python-sdk",
     title="the Python SDK",
-    spelling=sdk.SPELLING,
+    spelling=sdk.SPELLING._replace(in_code='env={"NAME": os.environ["NAME"]}'),
     load=_load,
     places=lambda host: {},
     version="2.4.1",

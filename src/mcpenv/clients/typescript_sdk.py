@@ -22,7 +22,7 @@ def _load(reading: Reading) -> None:
 CLIENT = Client(
     name="typescript-sdk",
     title="the TypeScript SDK",
-    spelling=sdk.SPELLING,
+    spelling=sdk.SPELLING._replace(in_code="env: { NAME: process.env.NAME }"),
     load=_load,
     places=lambda host: {},
     version="1.32.3",

@@ -12,11 +12,12 @@ _ASSUMED = Value(None, "inherited", "the environment where it runs")
 class Environment(dict[str, Value]):
     """Variables by name. An `open_ended` one stands for any machine's: a name may be set, to anything."""
 
-    __slots__ = ("assumes", "ignores_case")
+    __slots__ = ("admits", "assumes", "ignores_case")
 
     def __init__(self, *, ignores_case: bool = False, open_ended: bool = False) -> None:
         self.ignores_case = ignores_case
         self.assumes: Callable[[str], bool] | None = bool if open_ended else None  # which names may be set
+        self.admits: Callable[[str], bool] = bool  # which names would be here, had the client them
 
     @property
     def open_ended(self) -> bool:
@@ -48,7 +49,7 @@ class Environment(dict[str, Value]):
     def overlaid(self, values: Mapping[str, Value] | None = None) -> Environment:
         """A copy, with `values` laid over it."""
         copy = self.emptied()
-        copy.assumes = self.assumes
+        copy.assumes, copy.admits = self.assumes, self.admits
         copy.update(self)
         for name, value in (values or {}).items():
             copy.put(name, value)

@@ -37,6 +37,7 @@ class Spelling(NamedTuple):
     expands: frozenset[Role] = frozenset()
     home: str | None = None
     project: str | None = None
+    in_code: str | None = None  # how a program that uses an SDK passes NAME on
     switch_off: str | None = None  # how to stop a server without deleting it
 
     def reference(self, name: str, role: Role, default: str | None = None) -> str | None:
@@ -58,6 +59,7 @@ class Spelling(NamedTuple):
         for role, value in fields.items():
             key = self.sse_url if (role, transport) == ("url", "sse") and self.sse_url else self.key_for(role)
             if key and value:
+                entry.pop(key, None)  # so that a required key stands in its usual place
                 entry[key] = [value, *fields.get("args", ())] if role == "command" and not self.args else value
         return entry
 

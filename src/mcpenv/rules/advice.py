@@ -24,6 +24,10 @@ def export(server: Prediction, name: str) -> str:
 def pass_on(server: Prediction, name: str) -> str:
     """How to make the client hand one of its own variables to a stdio server."""
     spelling = server.spelling
+    if spelling.in_code:
+        return f"pass this one name, not the whole environment: {spelling.in_code.replace('NAME', name)}"
+    if spelling.forward and server.entry.get(spelling.forward):
+        return f'add "{name}" to {spelling.forward}'
     if spelling.forward:
         return f"add {spelling.example(spelling.forward, [name])}"
     if reference := spelling.reference(name, "env"):

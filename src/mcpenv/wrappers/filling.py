@@ -35,7 +35,8 @@ class Filling:
     def take(self, text: str, name: str, default: str | None = None, *, own: Value | None = None) -> str | None:
         """The text of the variable that the placeholder `text` names, or None if it is not set."""
         inside, word = self.inside, self.word
-        value = own or inside.find(name)
+        found = inside.find(name)
+        value = own or found
         inside.mark_filled(word, text)
         self.exact &= value is None or value.exact
         if text not in self._references:

@@ -44,11 +44,13 @@ class Barrier(NamedTuple):
     at: Field
     cure: Callable[[str], tuple[str, Fix | None]]  # how to pass a name on
     own: Callable[[str], object] = lambda name: False  # whether a name is meant for the wrapper itself
+    told: frozenset[str] = frozenset()  # the names that were asked for up to here
 
 
 class Stop(NamedTuple):
     value: Value
     barrier: Barrier
+    is_used: bool = False  # a wrapper made use of it on the way
 
 
 class Inside:
@@ -116,7 +118,9 @@ class Inside:
         """A variable that a wrapper uses. One that something unknown may have set is found, as unknown."""
         self.read.add(self.env.spelling(name))
         value = self.env.find(name)
-        if value is None and not self.complete and name not in self.stopped:
+        # An image may set a variable, but hardly one that was on its way there.
+        is_lost = name in self.stopped or name in self.server.withheld
+        if value is None and (self.may_add or not (self.local or is_lost)):
             return Value(None, "inherited", f"{self.may_add or 'the other system'}, if that sets it")
         return value
 
@@ -136,9 +140,10 @@ class Inside:
 
     def restrict(self, barrier: Barrier, passed: Mapping[str, Value], *, ignores_case: bool = False) -> None:
         """Only `passed` goes on from here."""
+        barrier = barrier._replace(told=frozenset(self.read))
         for name, value in self.env.items():
             if name not in passed:
-                self.stopped[name] = Stop(value, barrier)
+                self.stopped[name] = Stop(value, barrier, name in self.read)
         self.env = self.env.emptied()
         self.env.ignores_case = ignores_case
         self.env.update(passed)

@@ -109,7 +109,8 @@ class _Shell:
                 inner = [field for word in rest[verb == "exec" :] for field in self._expand(word)]
                 for word in settings:
                     self._assign(word, export=True)
-                inside.stopped |= self.unexported
+                for name, stop in self.unexported.items():
+                    inside.stopped[name] = stop._replace(is_used=name in inside.read)
                 return inner
             else:
                 self._step(verb, [field for word in rest[1:] for field in self._expand(word)])

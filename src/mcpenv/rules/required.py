@@ -1,0 +1,116 @@
+"""A variable or header that the server is said to need does not arrive.
+
+Most configs never name what a server reads from its environment. State it in `mcpenv.toml`, with `require` or with
+the path of the server's own `server.json`, and mcpenv follows each name through the client and any wrapper. From a
+`server.json` it takes the inputs that are marked as required and have no default, for the package or remote that
+the entry names. Where a login shell or a secret manager may still set the variable, the finding is a note.
+
+Symptoms: the server exits at once or offers no tools, and its log names a variable; it works with one client and
+not with another; a new teammate does not know what to set.
+
+Given this `mcpenv.toml`:
+
+```toml mcpenv.toml
+[servers.db]
+require = ["DATABASE_URL"]
+```
+
+Bad:
+
+```toml
+[mcp_servers.db]
+command = "npx"
+args = ["-y", "db-server"]
+```
+
+Good:
+
+```toml
+[mcp_servers.db]
+command = "npx"
+args = ["-y", "db-server"]
+env_vars = ["DATABASE_URL"]
+```
+
+The fix forwards the one variable by name, also into a container. It writes no value.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from mcpenv.model.finding import Finding
+from mcpenv.model.value import Field
+from mcpenv.rules import advice
+from mcpenv.rules.lacking import is_explained, lack
+from mcpenv.rules.rule import Subject
+from mcpenv.rules.stated import StatedNeed, stated_needs
+
+
+def check(subject: Subject) -> Iterator[Finding]:
+    needs, fault = stated_needs(subject.server, subject.settings)
+    if fault:
+        message = f"the needs of {subject.name} cannot be read from {fault}"
+        yield subject.finding("error", message, help="mend the file, or server-json in mcpenv.toml")
+    for need in () if subject.server.is_rejected else needs:
+        if need.is_header:
+            yield from _header(subject, need)
+        elif subject.server.transport != "stdio":
+            yield from _sent_variable(subject, need)
+        else:
+            yield from _variable(subject, need)
+
+
+def _variable(subject: Subject, need: StatedNeed) -> Iterator[Finding]:
+    inside, name = subject.inside, need.name
+    value, stop = inside.env.find(name), inside.stopped.get(name)
+    if (value and value.length != 0) or is_explained(subject, name):
+        return
+    found = lack(subject, name, inside.barrier)
+    is_implied = any(implied.name == name and not (implied.met or implied.optional) for implied in inside.needs)
+    if found.kind == "dropped" and (is_implied or (stop and isinstance(stop.value, Field) and not stop.is_used)):
+        return  # wrapper-drops says so
+    doubt = inside.may_add if value is None else None
+    message = f"{need.source} says that {subject.name} needs {name}, but {found.cause}"
+    notes = [found.note, doubt and f"{doubt} may still set it"]
+    fix = None if doubt else found.fix
+    yield subject.finding("note" if doubt else "error", message, help=found.help, variable=name, notes=notes, fix=fix)
+
+
+def _sent_variable(subject: Subject, need: StatedNeed) -> Iterator[Finding]:
+    """A remote server has no environment, so the variable has to be part of the request."""
+    server, name = subject.server, need.name
+    uses = [(field, reference) for field in server.fields for reference in field.references if reference.name == name]
+    start = f"{need.source} says that {subject.name} needs {name}, but"
+    if not uses and name.lower() not in map(str.lower, server.headers):
+        message = f"{start} a remote server gets no environment, and neither its url nor a header names it"
+        yield subject.finding("error", message, help=_send(subject, "HEADER", name), variable=name)
+    elif uses and all(reference.outcome == "defaulted" for _, reference in uses):
+        field, reference = uses[0]
+        notes = [advice.whereabouts(server, name, subject.memo)]
+        message, help = f"{start} it is not set, so the default is sent", advice.export(server, name)
+        yield subject.finding("error", message, help=help, at=field, reference=reference, notes=notes)
+
+
+def _header(subject: Subject, need: StatedNeed) -> Iterator[Finding]:
+    server = subject.server
+    given = [*server.headers, *(field.key for field in server.fields if field.role == "headers")]
+    given += [word.reveal_known().partition(":")[0] for word in subject.inside.args]
+    if need.name.lower() not in map(str.lower, given) and not is_explained(subject, need.name):
+        message = f"{need.source} says that {subject.name} needs the header {need.name}, but the entry does not send it"
+        # Many clients get an Authorization header of their own by signing in.
+        severity = "warning" if need.name.lower() == "authorization" else "error"
+        yield subject.finding(severity, message, help=_send(subject, need.name, "NAME"))  # type: ignore[arg-type]
+
+
+def _send(subject: Subject, header: str, name: str) -> str:
+    spelling, scheme = subject.spelling, "Bearer " * (header.lower() == "authorization")
+    if subject.server.transport == "stdio":
+        return f'add "--header", "{header}:{scheme}${{{name}}}"'
+    if scheme and spelling.bearer:
+        return f"add {spelling.example(spelling.bearer, name)}"
+    if spelling.header_variables:
+        return f"add {spelling.example(spelling.header_variables, {header: name})}"
+    return (
+        f"add {spelling.example(spelling.headers, {header: scheme + (spelling.reference(name, 'headers') or '...')})}"
+    )
