@@ -1,0 +1,53 @@
+"""List the variables that these configs need: which are required, who uses each, and whether it is set here.
+
+They come from placeholders, from what command lines imply (docker run -e NAME), and from mcpenv.toml.
+Values are never shown. Whether a variable that is set also arrives is a question for check.
+
+examples:
+  mcpenv vars                                            every server of every client
+  mcpenv vars db                                         one server
+  mcpenv vars --no-env --format dotenv > .env.example    the project's own configs, for a teammate
+"""
+
+from __future__ import annotations
+
+import argparse
+import sys
+
+from mcpenv.cli.options import add_host, add_selection, forecast_from
+from mcpenv.model.masking import printable
+from mcpenv.report.style import Style
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("servers", nargs="*", metavar="SERVER")
+    add_selection(parser)
+    parser.add_argument("--format", choices=("text", "json", "dotenv"), default="text")
+    add_host(parser)
+    parser.add_argument("--no-env", action="store_true", help="read neither home files nor the environment")
+
+
+def run(options: argparse.Namespace) -> int:
+    from mcpenv.engine.variables import needed
+    from mcpenv.report import context
+    from mcpenv.report import variables as report
+    from mcpenv.report.json import dumps
+
+    forecast = forecast_from(options)
+    found = needed(forecast, forecast.servers_named(options.servers))
+    faults = [f"{forecast.host.display(error.file)}: {error.message}" for error in forecast.errors] + found.faults
+    if options.format == "json":
+        print(dumps(report.document(found, forecast)))
+        return int(bool(faults))
+    if options.format == "dotenv":
+        lines = report.dotenv(found.variables)
+    elif found.variables:
+        lines = report.render(found.variables, forecast, Style(sys.stdout))
+    elif forecast.servers:
+        lines = ["These servers ask for no variable."]
+    else:
+        lines = [] if faults else list(map(printable, context.nothing_lines(forecast)))
+    sys.stdout.writelines(f"{line}\n" for line in lines)
+    for fault in faults:
+        print(f"error: {printable(fault)}", file=sys.stderr)
+    return int(bool(faults))
