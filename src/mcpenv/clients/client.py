@@ -45,6 +45,7 @@ class Client(NamedTuple):
     programs: tuple[str, ...] = ()  # what its process is called
     from_launcher: bool = False  # an app, which may not have this shell's environment
     runs_scripts: bool | None = None  # on Windows, whether it starts a .cmd file without `cmd /c`
+    may_use_shell: bool = False  # nobody knows whether it expands `~` or splits a command line at spaces
 
 
 def places(table: str, **paths: str | None) -> dict[Scope, Place]:

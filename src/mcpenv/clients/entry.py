@@ -54,6 +54,7 @@ class Entry:
             parent=parent,
         )
         self.server.from_launcher = client.from_launcher
+        self.server.may_use_shell = client.may_use_shell
         reading.add(self.server)
 
     def get(self, key: str | None) -> Node | None:
@@ -155,7 +156,7 @@ class Entry:
     def table(self, role: Role, key: str | None = None) -> dict[str, Field]:
         """The fields of `env` or `headers`, by name."""
         members = self.members(key or self.spelling.key_for(role), role)
-        return {name: self.field(node, role, node.key) for name, node in members.items()}
+        return {name: self.field(node, role, node.shown_key) for name, node in members.items()}
 
     def members(self, key: str | None, role: Role) -> dict[str, Node]:
         table = self.get(key)

@@ -8,6 +8,7 @@ from mcpenv.model.document import Node
 from mcpenv.model.environment import Environment
 from mcpenv.model.fix import Fix
 from mcpenv.model.host import Host
+from mcpenv.model.masking import mask_key
 from mcpenv.model.spelling import Spelling
 from mcpenv.model.value import Field, Value
 
@@ -52,6 +53,7 @@ class Prediction:
         self.parent = parent  # the client's own environment
         self.remark: str | None = None  # what to know about this client's handling of this file
         self.from_launcher = False  # the client is an app, which may not have this shell's environment
+        self.may_use_shell = False  # nobody knows whether it expands `~` or splits a command line at spaces
 
         self.shadowed_by: Prediction | None = None
         self.merged = False  # `shadowed_by` builds on this definition instead of replacing it
@@ -113,4 +115,4 @@ class Prediction:
 
 def shown_key(name: str, value: Value) -> str:
     """A variable's or header's name as the config spells it: what a client pasted into a name is secret too."""
-    return value.key if isinstance(value, Field) and value.key else name
+    return mask_key(value.key if isinstance(value, Field) and value.role in ("env", "headers") and value.key else name)

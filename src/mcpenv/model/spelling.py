@@ -38,6 +38,7 @@ class Spelling(NamedTuple):
     home: str | None = None
     project: str | None = None
     in_code: str | None = None  # how a program that uses an SDK passes NAME on
+    dollar: str | None = None  # how to write a literal $ in env and headers, where one is taken for a variable
     switch_off: str | None = None  # how to stop a server without deleting it
 
     def reference(self, name: str, role: Role, default: str | None = None) -> str | None:

@@ -55,6 +55,7 @@ CLIENT = Client(
         defaulted="${NAME:-DEFAULT}",
         expands=frozenset({"command", "args", "cwd", "env", "url", "headers"}),
         home="${HOME}",
+        dollar="\\$",
         switch_off="list it in mcp.excluded",
     ),
     load=_load,
