@@ -66,7 +66,7 @@ def _parser() -> argparse.ArgumentParser:
 
 def _facts(client: Client, program: str) -> Counter[str]:
     try:
-        results = measure(client.name, RECIPES[client.name], client.spelling, [program], timeout=_TIMEOUT)
+        results = measure(client, RECIPES[client.name], [program], timeout=_TIMEOUT)
     except McpenvError as error:
         print(f"{client.name}: {error}")
         return Counter(differences=1)
@@ -78,7 +78,7 @@ def _facts(client: Client, program: str) -> Counter[str]:
 
 def _random_config(client: Client, program: str, seed: int, *, show: bool) -> Counter[str]:
     trial = generate(RECIPES[client.name], client.spelling, f"{client.name} {seed}")
-    comparison = compare(trial, client.name, [program], timeout=_TIMEOUT)
+    comparison = compare(trial, client, [program], timeout=_TIMEOUT)
     _report(f"{client.name}, seed {seed}", comparison.differences)
     if show and comparison.differences:
         _show(trial, comparison.run.output)

@@ -55,6 +55,8 @@ class Vocabulary:
 
     def value(self, name: str) -> str:
         """A value for a variable. It refers only to later ones, since a cycle can make a client loop for ever."""
+        if name == "TZ":
+            return "UTC"  # a client may not start without a valid one
         roll = self.random.random()
         if roll < 0.15:
             return ""

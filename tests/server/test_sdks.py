@@ -48,3 +48,13 @@ def test_typescript(scratch, major, mode, version):
 @typescript
 def test_a_sentinel_arrives_only_when_it_is_passed(scratch):
     assert dict(line.split(": ") for line in node(scratch, EXAMPLE / "sentinel.mjs").splitlines()) == SENTINEL
+
+
+@pytest.mark.parametrize(("name", "state"), SENTINEL.items())
+def test_explain_predicts_the_same(scratch, name, state):
+    options = "--client", "typescript-sdk", "--config", EXAMPLE / "servers.json", "--format", "json"
+    result = scratch.run("explain", name, "SENTINEL", *options, env={"SENTINEL": "hello", "PATH": str(SCRIPTS)})
+    (server,) = json.loads(result.stdout)["servers"]
+    assert server["status"] == "starts"
+    assert ("SENTINEL" in server["env"], "SENTINEL" in server["withheld"]) == (state == "present", state == "absent")
+    assert result.returncode == (state == "absent")

@@ -27,6 +27,10 @@ def values(assignments):
         ('B="one\r\nC=two"', "one\nC=two"),
         ("B=1\r\nB=2", "2"),
         ("B=v\nhttps://example.com", "v"),
+        ("\xa0B\xa0=\xa0'v'\xa0# c", "v"),
+        ("B=v\ufeff", "v"),
+        ('B=\n  "on the next line"', "on the next line"),
+        ("B=1\rB='one\rtwo'", "one\ntwo"),
     ],
 )
 def test_the_npm_dialect(line, value):
@@ -74,6 +78,7 @@ def test_lines_and_offsets_point_at_the_value(parse):
     for _ in range(500):
         text = "".join(random.choices(["\nA=", "\r\nB = ", *"\"'`\\#$ x\n", "${", "}"], k=12))
         for found in parse(text):
-            assert found.line == text.count("\n", 0, found.start) + 1
-            assert text[: found.start].rstrip(" ").endswith("=")
+            before = text[: found.start].rstrip()
+            assert found.line == before.count("\n") + 1
+            assert before.endswith("=")
             assert found.start <= found.end <= len(text)

@@ -5,7 +5,9 @@ from __future__ import annotations
 import argparse
 import io
 import os
+import re
 import sys
+from collections.abc import Sequence
 from functools import partial
 from importlib import import_module
 from typing import NoReturn, Protocol, cast
@@ -48,12 +50,17 @@ class Command(Protocol):
 
 
 class _Parser(argparse.ArgumentParser):
+    typed: Sequence[str] = ()
+
     def error(self, message: str) -> NoReturn:
         # argparse quotes what it did not understand, which may be a secret.
-        head, colon, rest = message.partition("arguments: " if "unrecognized" in message else "invalid ")
-        words = rest.split(" ")
-        masked = " ".join(map(mask_argument, words, ["", *words]))
-        raise UsageError(f"{head}{colon}{masked} (see {self.prog} --help)")
+        pairs = list(zip(self.typed, ("", *self.typed), strict=False))
+        pairs += [(word.partition("=")[2], word.partition("=")[0]) for word in self.typed if word.startswith("-")]
+        for word, previous in sorted(pairs, key=lambda pair: -len(pair[0])):
+            if (masked := mask_argument(word, previous)) != word:
+                message = message.replace(repr(word), repr(masked))
+                message = re.sub(rf"(?<!\S){re.escape(word)}(?!\S)", masked.replace("\\", "\\\\"), message)
+        raise UsageError(f"{message} (see {self.prog} --help)")
 
 
 def dispatch(words: list[str]) -> int:
@@ -102,6 +109,7 @@ def _run(words: list[str]) -> int:
         dashes = words.index("--")
         parser.set_defaults(after_dashes=words[dashes + 1 :])
         words = words[:dashes]
+    parser.typed = words
     return command.run(parser.parse_args(words) if "--" in words else parser.parse_intermixed_args(words))
 
 

@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING
 
 from mcpenv.cli.options import add_host, add_selection, forecast_from
 from mcpenv.model.errors import UsageError
-from mcpenv.model.masking import printable
+from mcpenv.model.masking import mask_key, printable
 from mcpenv.report.style import Style
 
 if TYPE_CHECKING:
@@ -40,7 +40,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     if options.variable and options.compare:
         raise UsageError("--compare takes a server but no variable; for several clients' answers, repeat --client")
-    if "=" in (options.variable or ""):
+    if options.variable and ("=" in options.variable or mask_key(options.variable) != options.variable):
         raise UsageError("give the variable's name alone; --env NAME=VALUE supposes a value")
     forecast = forecast_from(options)
     servers = forecast.servers_named([options.server] if options.server else [])

@@ -18,10 +18,14 @@ def add_selection(parser: argparse.ArgumentParser) -> None:
     client = parser.add_argument(
         "--client", action="append", default=[], metavar="NAME", help="judge as this client or profile; repeatable"
     )
-    client.completer = _client_names  # type: ignore[attr-defined]  # argcomplete's convention
+    complete_clients(client)
     parser.add_argument(
         "--config", action="append", default=[], metavar="PATH", help="read this file instead of searching; repeatable"
     )
+
+
+def complete_clients(argument: argparse.Action) -> None:
+    argument.completer = _client_names  # type: ignore[attr-defined]  # argcomplete's convention
 
 
 def add_host(parser: argparse.ArgumentParser, *, suppose: bool = True, pid: bool = True) -> None:

@@ -24,7 +24,7 @@ from typing import TYPE_CHECKING, Any
 from mcpenv.cli.options import add_host, add_selection, forecast_from
 from mcpenv.model.errors import UsageError
 from mcpenv.model.host import THIS_PLATFORM
-from mcpenv.model.masking import mask_argument, mask_name, printable
+from mcpenv.model.masking import mask_argument, mask_key, mask_name, printable
 from mcpenv.report.style import Style, count
 
 if TYPE_CHECKING:
@@ -84,7 +84,7 @@ def _validate(options: argparse.Namespace) -> None:
     if options.platform not in (None, THIS_PLATFORM):
         raise UsageError(f"probe launches servers on this machine, so it cannot apply --platform {options.platform}")
     for name in options.require:
-        if not name or "=" in name or (mask_name(name) != name and mask_argument(name, "--name") != name):
+        if not name or "=" in name or mask_key(name) != name:
             raise UsageError(f"--require takes a variable's name, not {mask_name(name)!r}")
 
 

@@ -10,6 +10,7 @@ from importlib import import_module
 from mcpenv.clients.client import Client
 from mcpenv.model.errors import UsageError, suggest
 from mcpenv.model.host import Host
+from mcpenv.model.masking import mask_argument
 
 _REGISTRY = {
     "claude-code": "claude_code",
@@ -40,7 +41,7 @@ def get_client(name: str, host: Host | None = None) -> Client:
     if name in _REGISTRY:
         return _built_in(name)
     if not name.endswith(".toml"):
-        raise UsageError(f"unknown client {name!r}; {suggest(name, list(NAMES))}")
+        raise UsageError(f"unknown client {mask_argument(name)!r}; {suggest(name, list(NAMES))}")
     from mcpenv.clients.profile import read_profile
 
     host = host or Host()

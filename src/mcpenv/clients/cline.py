@@ -29,6 +29,10 @@ class _Expander(Expander):
         once = super().substitute
         return second_pass(once(text, role), lambda piece: once(piece, role).text, lambda text: once(text, role))
 
+    def reads(self, meant: Placeholder, role: Role) -> bool:
+        """Spaces around the name are trimmed."""
+        return super().reads(meant, role) or (meant.form == placeholders.OTHER and meant.default is None)
+
     def resolve(self, found: Placeholder, written: str, role: Role) -> tuple[str, Reference]:
         return super().resolve(found._replace(name=(found.name or "").strip()), written, role)
 
@@ -40,14 +44,24 @@ def _user_file(host: Host) -> str | None:
     return host.below(data, "settings", _FILE)
 
 
+def _in_use(host: Host) -> str | None:
+    """Until the current file exists, the servers are in one that Cline will migrate."""
+    storage = ("Code", "User", "globalStorage", "saoudrizwan.claude-dev", "settings", _FILE)
+    current = _user_file(host)
+    paths = (current, host.below(host.app_data(), *storage), host.at_home("Documents", "Cline", "MCP", _FILE))
+    return next((path for path in paths if path and host.files.exists(path)), current)
+
+
 def _places(host: Host) -> dict[Scope, Place]:
-    return places("mcpServers", user=_user_file(host))
+    return places("mcpServers", user=_in_use(host))
 
 
 def _load(reading: Reading) -> None:
     host = reading.host
-    for path, scope in reading.sources((_user_file(host), "user")):
+    for path, scope in reading.sources((_in_use(host), "user")):
         nodes = tables.servers_in(reading, reading.load(path, Grammar(False, False, False, fatal=True)))
+        if not nodes:
+            continue
         inherited = inheritance.sdk_defaults(host, host.environ, reading.title)
         expander = _Expander(_DIALECT, host.environ, reading.budget)
         for node in nodes:
@@ -68,7 +82,10 @@ def _predict(entry: Entry, inherited: inheritance.Inherited) -> None:
     if transport == "stdio":
         launch.start(entry, inherited, entry.table("env"), launch.elsewhere(entry.reading.host, "the editor's own folder"))
     else:
-        request.connect(entry, "url", transport)
+        request.read_url(entry, "url", transport)
+        if any(obstacle.kind == "request" for obstacle in entry.server.obstacles):
+            entry.reading.give_up(entry.server.file)  # the address is validated with the rest of the file
+        request.send_headers(entry.server, entry.table("headers").items(), request.FETCH)
 
 
 CLIENT = Client(
@@ -90,6 +107,8 @@ CLIENT = Client(
     runs_scripts=True,
     facts=(
         Fact("files", "source", "`~/.cline/data/settings/cline_mcp_settings.json`; no project file"),
+        Fact("files", "source", "moved by `CLINE_MCP_SETTINGS_PATH`, `CLINE_DATA_DIR` or `CLINE_DIR`"),
+        Fact("files", "source", "older files in the editor's global storage and `Documents/Cline/MCP` are migrated"),
         Fact("syntax", "source", "strict JSON; one invalid entry stops every server; a url without `type` means SSE"),
         Fact("placeholders", "source", "`${env:V}`"),
         Fact("fields", "source", "all, twice over"),
@@ -98,5 +117,7 @@ CLIENT = Client(
         Fact("inheritance", "source", "`HOME LOGNAME PATH SHELL TERM USER`"),
         Fact("dotenv", "source", "not read"),
         Fact("cwd", "source", "`cwd`, else the editor's own folder"),
+        Fact("windows", "source", "twelve names are inherited, and `npx` starts without `cmd /c`"),
+        Fact("logs", "source", '"Cline" in the Output panel'),
     ),
 )

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
 from mcpenv.clients.scanning import Scanner
@@ -121,12 +121,20 @@ class Expander:
             while seen and seen[0].start < meant.end:
                 inside.append(seen.pop(0))
             if inside and (self.reads(meant, role) or _is_own(meant, inside)):
-                references += inside
+                references += self._meant_within(meant, inside, text)
             else:
                 references.append(self._foreign(meant, text[meant.start : meant.end], role))
         for reference in seen:
             references += self._unmeant(reference, text)
         return Expansion(expansion.text, tuple(references), expansion.exact and all(map(is_exact, references)))
+
+    def _meant_within(self, meant: Placeholder, inside: list[Reference], text: str) -> Iterator[Reference]:
+        """A default is a value like any other, so a `$` in it may be part of a password."""
+        default = meant.default or ""
+        nested = {default[found.start : found.end] for found in placeholders.recognise(default)}
+        for reference in inside:
+            is_meant = reference.start == meant.start or reference.text in nested
+            yield from [reference] if is_meant else self._unmeant(reference, text)
 
     def _foreign(self, meant: Placeholder, written: str, role: Role) -> Reference:
         dialect = self.dialect

@@ -4,17 +4,18 @@ from __future__ import annotations
 
 from mcpenv.clients import inheritance, launch, request, tables
 from mcpenv.clients.client import Client, Fact, Place, places
-from mcpenv.clients.entry import Entry
+from mcpenv.clients.entry import Coercion, Entry
 from mcpenv.clients.expansion import Dialect, Expander, Guard
 from mcpenv.clients.reading import Grammar, Reading
 from mcpenv.clients.scanning import by_pattern
 from mcpenv.model import placeholders
+from mcpenv.model.fix import Put
 from mcpenv.model.host import Host
 from mcpenv.model.placeholders import NAME
 from mcpenv.model.prediction import Scope, Transport
 from mcpenv.model.programs import path_separator
 from mcpenv.model.spelling import Spelling
-from mcpenv.model.value import Field, Value
+from mcpenv.model.value import Field, Role, Value
 
 _DROPPED = frozenset(
     """PATH PATHEXT SYSTEMROOT WINDIR LD_LIBRARY_PATH LD_PRELOAD LD_AUDIT LD_DEBUG LD_BIND_NOW LD_ASSUME_KERNEL
@@ -44,18 +45,31 @@ def _load(reading: Reading) -> None:
     for path, scope in reading.sources(*((place.path, scope) for scope, place in _places(host).items())):
         root = reading.load(path, Grammar())
         nodes = tables.servers_in(reading, root, settings=True)
-        inherited = _inherited(host, root.strings("GOOSE_SEARCH_PATHS") if root else [])
+        if not (root and nodes):
+            continue
+        inherited = _inherited(host, root.strings("GOOSE_SEARCH_PATHS"))
         for node in nodes:
             if node.value("type") not in _NO_SERVER:
-                _predict(Entry(reading, node, scope, host.environ), inherited)
+                _predict(Entry(reading, node, scope, host.environ, coercion=_coercion), inherited)
+
+
+def _coercion(data: object, role: Role) -> Coercion:
+    return "unknown" if data is None else "reject"
 
 
 def _predict(entry: Entry, inherited: inheritance.Inherited) -> None:
     server, host, kind = entry.server, entry.reading.host, entry.value("type")
     if entry.value("enabled") is False:
         server.disabled = "it has enabled: false"
-    if str(kind) not in _TYPES:
+    if kind == "sse":
+        help = "ask the server for its Streamable HTTP address, and write type: streamable_http"
+        entry.reject(entry.get("type") or entry.node, "SSE is no longer supported", help)
+    elif str(kind) not in _TYPES:
         entry.reject_type(_TYPES)
+    elif not isinstance(entry.value("enabled"), bool):
+        at, cause = entry.get("enabled") or entry.node, "enabled is not true or false"
+        switch = Put((*entry.node.route, "enabled"), True)
+        entry.reject(at, cause if entry.has("enabled") else "enabled is missing", "write enabled: true", switch, safe=False)
     own = entry.table("env", "env" if entry.has("env") and not entry.has("envs") else "envs")
     for node in entry.items("env_keys"):
         if (name := str(node.data)) not in own:
@@ -74,7 +88,7 @@ def _predict(entry: Entry, inherited: inheritance.Inherited) -> None:
 def _start(entry: Entry, inherited: inheritance.Inherited, own: dict[str, Field]) -> None:
     server = entry.server
     if entry.has("cmd") and not entry.has("args"):
-        entry.reject(entry.node, "args is missing", "add args: []")
+        entry.reject(entry.node, "args is missing", "add args: []", Put((*entry.node.route, "args"), []))
     entry.read_command()
     launch.set_environment(server, inherited, own)
     launch.set_folder(entry, entry.optional("cwd"))
@@ -124,7 +138,8 @@ CLIENT = Client(
     programs=("goose", "goosed"),
     facts=(
         Fact("files", "documented", "`~/.config/goose/config.yaml`, or `%APPDATA%\\Block\\goose\\config\\config.yaml`"),
-        Fact("syntax", "source", "YAML under `extensions`, with `cmd`, `envs` and `uri`; `args` is required; no SSE"),
+        Fact("syntax", "source", "YAML under `extensions`, with `cmd`, `envs` and `uri`; no SSE"),
+        Fact("syntax", "source", "`args` and `enabled` are required; `no` and `010` are text, but `10` needs quotes"),
         Fact("placeholders", "source", "`${V}`, `$V`, filled only from `envs` and `env_keys`"),
         Fact("fields", "source", "uri, headers and cwd"),
         Fact("unset", "source", "sent as written; a name in `env_keys` is then sought in the secret store"),
@@ -134,5 +149,6 @@ CLIENT = Client(
         Fact("dotenv", "source", "not read"),
         Fact("cwd", "source", "`cwd`, else the conversation's folder; a missing one only warns"),
         Fact("windows", "unknown", "whether `PATHEXT` is searched"),
+        Fact("logs", "documented", "`~/.local/state/goose/logs`, or `%APPDATA%\\Block\\goose\\data\\logs`"),
     ),
 )

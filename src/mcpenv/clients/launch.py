@@ -24,7 +24,7 @@ def start(entry: Entry, inherited: Inherited, own: Mapping[str, Value], folder: 
 
 def set_environment(server: Prediction, inherited: Inherited, own: Mapping[str, Value]) -> None:
     server.env = inherited.env.overlaid(own)
-    server.withheld = inherited.withheld
+    server.inherited, server.withheld = inherited.env, inherited.withheld
     server.inheritance_known = inherited.known
     if not server.withheld.keys().isdisjoint(own):
         server.withheld = {name: why for name, why in server.withheld.items() if name not in own}

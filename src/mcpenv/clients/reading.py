@@ -11,6 +11,7 @@ from mcpenv.model.document import Document, Node
 from mcpenv.model.errors import FileError, MissingFileError
 from mcpenv.model.forecast import FileFault, Forecast
 from mcpenv.model.host import Host
+from mcpenv.model.masking import mask_key
 from mcpenv.model.prediction import Obstacle, Prediction, Scope, Severity
 from mcpenv.syntax import parse
 from mcpenv.syntax.jsonc import JsonDocument
@@ -84,6 +85,9 @@ class Reading:
             document = read(path) if read else parse.read(self.host, path, self.client.spelling.format)
         except FileError as error:
             if path in self.configs or not isinstance(error, MissingFileError):
+                if isinstance(error, MissingFileError):  # it may be no path at all, but a value that lacks its option
+                    folder, name = self.host.path.split(path)
+                    path = self.host.path.join(folder, mask_key(name))
                 self._refuse(path, grammar, error.message, (error.line, error.column), error.help)
             return None
         if not isinstance(document.data, dict):

@@ -46,8 +46,9 @@ _CLAUDE_CODE = Recipe(
     program="claude",
     package="@anthropic-ai/claude-code",
     arguments=("-p", "hi"),
-    # The base URL keeps a login that macOS holds in its keychain from being used.
+    # Logged out, it exits before it has started all its servers. These also keep a login in a keychain out of use.
     env={
+        "ANTHROPIC_AUTH_TOKEN": "dummy",
         "ANTHROPIC_BASE_URL": "@URL@",
         "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
         "CLAUDE_CODE_TMPDIR": "@ROOT@/tmp",
@@ -171,7 +172,7 @@ Promise.allSettled(Object.values(require("./project/mcp.json").mcpServers).map(a
 }));
 """
 _PYTHON_DRIVER = """\
-import asyncio, json
+import asyncio, json, sys
 from mcp import ClientSession, StdioServerParameters
 from mcp.client.stdio import stdio_client
 
@@ -180,7 +181,7 @@ async def launch(entry):
         await session.initialize()
 
 async def main():
-    with open("mcp.json", encoding="utf-8") as file:
+    with open(sys.argv[1], encoding="utf-8") as file:
         await asyncio.gather(*map(launch, json.load(file)["mcpServers"].values()), return_exceptions=True)
 
 asyncio.run(main())
@@ -198,7 +199,7 @@ _TYPESCRIPT_SDK = Recipe(
 
 _PYTHON_SDK = Recipe(
     program=sys.executable,
-    arguments=("@ROOT@/driver.py",),
+    arguments=("@ROOT@/driver.py", f"{PROJECT}/mcp.json"),
     version=("-c", "from importlib.metadata import version; print(version('mcp'))"),
     files={"driver.py": _PYTHON_DRIVER},
     configs=(Config("project/mcp.json"),),

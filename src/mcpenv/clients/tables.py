@@ -132,7 +132,7 @@ def _report_other_tables(reading: Reading, root: Node, key: str, settings: bool)
 
 
 def _listed(nodes: Iterable[Node], quote: str = "") -> str:
-    names = [f"{quote}{node.key}{quote}" for node in nodes]
+    names = [f"{quote}{node.shown_key}{quote}" for node in nodes]
     return ", ".join(names[:5]) + (f" and {len(names) - 5} more" if len(names) > 5 else "")
 
 

@@ -6,11 +6,14 @@ from mcpenv.clients import inheritance, launch, request, tables
 from mcpenv.clients.client import Client, Fact, Place, places
 from mcpenv.clients.entry import Entry
 from mcpenv.clients.reading import Grammar, Reading, choose
-from mcpenv.model.fix import Put
+from mcpenv.model.fix import Fix, Put
 from mcpenv.model.host import Host
-from mcpenv.model.prediction import Scope
+from mcpenv.model.prediction import Obstacle, Scope
 from mcpenv.model.spelling import Spelling
 from mcpenv.model.value import Value
+
+# An entry with only these belongs to an extension, which decides how its server starts.
+_OF_AN_EXTENSION = frozenset({"settings", "enabled", "source", "remote", "timeout"})
 
 
 def _user_folder(host: Host) -> str | None:
@@ -29,9 +32,8 @@ def _load(reading: Reading) -> None:
     found = _places(host)
     scopes: tuple[Scope, ...] = ("project", "user")
     for path, scope in reading.sources(*((found[scope].path, scope) for scope in scopes if scope in found)):
-        for node in tables.servers_in(reading, reading.load(path, Grammar(None, None, None)), settings=True):
-            # An entry with only settings belongs to an extension, which decides how its server starts.
-            if not isinstance(node.data, dict) or set(node.data) - {"settings", "enabled", "source", "remote"}:
+        for node in tables.servers_in(reading, reading.load(path, Grammar(bom=None)), settings=True):
+            if not isinstance(node.data, dict) or set(node.data) - _OF_AN_EXTENSION:
                 _predict(Entry(reading, node, scope, host.environ))
     choose(reading.forecast.servers)
     tables.report_misnamed(reading, (host.resolve(".zed"), _user_folder(host)))
@@ -43,16 +45,17 @@ def _predict(entry: Entry) -> None:
     if entry.has("url") and not entry.has("command"):
         return request.connect(entry, "url", "http")
     command = entry.get("command")
-    if command and isinstance(command.value("path"), str):
-        route = entry.node.route
-        flat = [Put((*route, key), value) for key, value in command.data.items() if key != "path" and value is not None]
-        help = "write command as a string, with args and env beside it"
-        return entry.reject(command, "command is in an old form", help, *flat, Put(command.route, command.data["path"]))
-    if command and not entry.has("args"):
-        entry.reject(entry.node, "args is missing", 'add "args": []', Put((*entry.node.route, "args"), []))
+    if command and (program := command.get("path")):
+        entry.node, command = command, program  # the old form, which Zed rewrites as it reads
+    elif command and not entry.has("args"):
+        message = "args is missing, which releases of Zed before June 2026 reject"
+        fix = Fix(command.document, Put((*entry.node.route, "args"), []))
+        entry.server.obstacles.append(Obstacle("entry", entry.node, message, 'add "args": []', fix, False, "note"))
+    entry.read_command(command)
     own = {} if entry.value("env") is None else entry.table("env")
-    folder = Value(entry.reading.host.cwd, "injected", "the project's root")
-    launch.start(entry, inheritance.everything(entry.server.parent), own, folder)
+    launch.set_environment(entry.server, inheritance.everything(entry.server.parent), own)
+    launch.set_folder(entry, None, Value(entry.reading.host.cwd, "injected", "the project's root"))
+    launch.locate(entry)
 
 
 CLIENT = Client(
@@ -70,7 +73,8 @@ CLIENT = Client(
     facts=(
         Fact("files", "source", "`.zed/settings.json` here; `~/.config/zed/settings.json` or `%APPDATA%\\Zed`"),
         Fact("precedence", "unknown", "mcpenv assumes that the project's entry wins whole"),
-        Fact("syntax", "source", "servers stand under `context_servers`; `args` is required"),
+        Fact("syntax", "source", "comments are accepted; servers stand under `context_servers`"),
+        Fact("syntax", "source", "`args` was required until June 2026; `command` as a table is still understood"),
         Fact("placeholders", "source", "none"),
         Fact("unset", "source", "does not apply"),
         Fact("empty", "source", "an empty value is passed on"),
@@ -78,5 +82,7 @@ CLIENT = Client(
         Fact("dotenv", "source", "not read, nor is the project's direnv"),
         Fact("cwd", "source", "the project's root; there is no `cwd`"),
         Fact("launcher", "documented", "a login shell's environment is read at start, and servers may start before that"),
+        Fact("windows", "source", "the command runs in a shell; an argument that starts with `$V` arrives respelled"),
+        Fact("logs", "source", "`Zed.log` in `~/Library/Logs/Zed`, `~/.local/share/zed/logs` or `%LOCALAPPDATA%\\Zed`"),
     ),
 )

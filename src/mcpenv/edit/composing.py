@@ -4,32 +4,46 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
-from mcpenv.edit.definition import Definition, Folder, Part, Slot, Template, Variable, variables_in
+from mcpenv.edit.definition import Definition, Folder, Part, Slot, Template, Variable, anchored, variables_in
 from mcpenv.edit.editor import EditError
 from mcpenv.model.host import Host
 from mcpenv.model.spelling import Spelling
 from mcpenv.model.value import Role
 
+SECRETS_FILE = "~/.config/mcpenv/secrets.env"
+
 
 class Manner(NamedTuple):
-    """Departures from the plainest way to write an entry, for where that does not deliver."""
+    """How an entry is written. All after `shared` depart from the plainest way, for where that does not deliver."""
 
     launcher: str = "mcpenv"
+    shared: bool = False  # the file is the project's, so the project's folder is "." if the client has no name for it
+    escaped: bool = False  # a $ in env and headers gets a backslash
+    anchored: bool = False  # relative paths start from the project's folder, since the server starts elsewhere
     absolute: bool = False  # the project's folder is written out
     inherited: frozenset[str] = frozenset()  # variables that arrive better unmentioned
     launched: frozenset[str] = frozenset()  # variables that the launcher sets, since the client drops or alters them
     relayed: bool = False  # the client is told to pass on the variables that are read after it
-    secrets_file: str | None = None  # the launcher loads this, since the client passes no variable on
+    secrets_file: bool = False  # the launcher loads SECRETS_FILE, since the client passes no variable on
 
 
-def compose(definition: Definition, spelling: Spelling, manner: Manner, host: Host) -> dict[str, Any]:
+class Composed(NamedTuple):
+    entry: dict[str, Any]
+    launched: bool  # through `mcpenv run`
+
+
+def compose(definition: Definition, spelling: Spelling, manner: Manner, host: Host) -> Composed:
     """Raises `EditError` if the client cannot start such a server at all."""
-    if definition.transport not in spelling.transports:
-        raise EditError(f"it has no {definition.transport} transport")
+    # Some clients reach an SSE server by falling back to it.
+    transport = "http" if definition.transport == "sse" and "sse" not in spelling.transports else definition.transport
+    if transport not in spelling.transports or not (spelling.url or transport == "stdio"):
+        raise EditError("its config takes no remote server; mcp-remote can bridge to one")
+    if manner.anchored:
+        definition = definition._replace(values={slot: anchored(text) for slot, text in definition.values.items()})
     composer = _Composer(definition, spelling, manner, host)
     fields = composer.local() if definition.transport == "stdio" else composer.remote()
-    entry = spelling.entry(definition.name, definition.transport, fields)
-    return entry | {key: value for key, value in composer.by_name.items() if value}
+    entry = spelling.entry(definition.name, transport, fields)
+    return Composed(entry | composer.by_name, composer.launched)
 
 
 class _Composer:
@@ -40,6 +54,7 @@ class _Composer:
         self._host = host
         self._env: dict[str, str] = {}
         self._read_later: list[str] = list(definition.needs)
+        self.launched = False
         self.by_name: dict[str, Any] = {}  # the keys under which variables are passed by name
 
     def local(self) -> dict[Role, Any]:
@@ -48,13 +63,14 @@ class _Composer:
         own_file = spelling.env_file and len(files) == 1 and self._native(files[0], "env-file")
         options = [] if own_file else [word for file in files for word in ("--env-file", self._file(file))]
         if self._manner.secrets_file:
-            options += "--env-file", self._manner.secrets_file
+            options += "--env-file", SECRETS_FILE
         for slot, template in definition.slots("env").items():
             options += self._variable(slot.key, template)
 
         command, arguments = definition.values[Slot("command")], [*definition.slots("args").values()]
         words = [self._native(command, "command"), *(self._native(argument, "args") for argument in arguments)]
-        if options or None in words:
+        self.launched = bool(options) or None in words
+        if self.launched:
             words = [self._manner.launcher, "run", *options, "--", *map(self._argument, [command, *arguments])]
         for name in self._read_later if self._manner.relayed else ():
             self._pass_on(name)
@@ -127,21 +143,23 @@ class _Composer:
     def _placeholder(self, part: Part, role: Role) -> str | None:
         spelling = self._spelling
         if isinstance(part, str):
-            return part
+            return part.replace("$", "\\$") if self._manner.escaped and role in ("env", "headers") else part
         if isinstance(part, Variable):
             return spelling.reference(part.name, role, part.default)
         own = (spelling.home if part.kind == "home" else spelling.project) if role in spelling.expands else None
         if part.kind == "home":
             return own or spelling.reference(self._home_variable, role)
-        return own if own and not self._manner.absolute else self._host.cwd
+        if self._manner.absolute:
+            return self._host.cwd
+        return own or ("." if self._manner.shared else self._host.cwd)
 
     def _argument(self, template: Template) -> str:
-        """A word of the launcher's command line. The client fills what it can, and the launcher the rest."""
-        return "".join(self._placeholder(part, "args") or self._for_launcher(part) for part in template)
+        """A word of the launcher's command line. Variables are left to the launcher, which sees its env files too."""
+        return "".join(map(self._for_launcher, template))
 
     def _for_launcher(self, part: Part) -> str:
         if not isinstance(part, Variable):
-            return f"${{{self._home_variable}}}"
+            return self._placeholder(part, "args") or f"${{{self._home_variable}}}"
         self._read_later.append(part.name)
         return f"${{{part.name}}}" if part.default is None else f"${{{part.name}:-{part.default}}}"
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from typing import Literal, NamedTuple
 
 from mcpenv.model import placeholders
@@ -23,6 +23,8 @@ class Folder(NamedTuple):
 Part = str | Variable | Folder
 Template = tuple[Part, ...]
 
+# A path that starts from the working folder, alone or as a flag's value.
+RELATIVE = re.compile(r"(?<![^=])\.(?=[/\\]|\Z)")
 _TYPED_FORMS = (placeholders.BRACED, placeholders.DEFAULTED, placeholders.DOLLAR_ENV, placeholders.BRACE_ENV)
 
 
@@ -33,7 +35,7 @@ class Slot(NamedTuple):
     key: str = ""
 
     def __str__(self) -> str:
-        return f"{self.role}.{self.key}" if self.key else self.role
+        return f"{self.role}.{mask_key(self.key)}" if self.key else self.role
 
 
 class Definition(NamedTuple):
@@ -41,6 +43,7 @@ class Definition(NamedTuple):
     transport: Transport
     values: Mapping[Slot, Template]
     needs: tuple[str, ...] = ()  # variables that the command line reads for itself, as `docker -e NAME` does
+    late: frozenset[Slot] = frozenset()  # arguments with a placeholder that is left for a wrapper to fill
 
     def __repr__(self) -> str:
         return f"<Definition of {self.name!r}>"
@@ -68,23 +71,27 @@ def joined(*parts: Part) -> Template:
     return tuple(template)
 
 
-def typed(text: str) -> Template:
-    """What a person means by `text`, whichever client's placeholders they are used to."""
+def typed(text: str, *, left: Collection[str] = ()) -> Template:
+    """What a person means by `text`, whichever client's placeholders they are used to. Names in `left` stay text."""
     parts: list[Part] = []
     position = 0
     for found in placeholders.recognise(text):
-        part = Variable(found.name, found.default) if found.name and found.form in _TYPED_FORMS else None
+        is_variable = found.form in _TYPED_FORMS and found.name not in left
+        part = Variable(found.name, found.default) if found.name and is_variable else None
         if meant := folder_named(found.name) or part:
             parts += text[position : found.start], meant
             position = found.end
     return joined(*parts, text[position:])
 
 
+def anchored(template: Template) -> Template:
+    """The template with a path that starts `./` taken from the project's folder."""
+    if template and isinstance(template[0], str) and (dot := RELATIVE.search(template[0])):
+        return joined(template[0][: dot.start()], Folder("project"), template[0][dot.end() :], *template[1:])
+    return template
+
+
 def folder_named(name: str | None) -> Folder | None:
     if name in placeholders.HOME_VARIABLES:
         return Folder("home")
     return Folder("project") if name in placeholders.PROJECT_VARIABLES else None
-
-
-def as_variable_name(text: str) -> str:
-    return re.sub(r"\W+|^(?=\d)", "_", text, flags=re.ASCII).upper()

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 from mcpenv.clients.client import Client, Place
+from mcpenv.clients.reading import Reading
 from mcpenv.edit.applying import apply
 from mcpenv.edit.changes import follow
 from mcpenv.edit.editor import EditError
@@ -20,19 +21,15 @@ from mcpenv.model.prediction import Prediction, Scope
 from mcpenv.syntax import parse
 from mcpenv.syntax.rewritten import RewrittenDocument, bare_placeholders
 
-# What a client would do on some host, given the files to read instead of searching. The engine lies above this package.
-Predict = Callable[[Client, Sequence[str], Host], Forecast]
-
 
 class Target:
     """A client's table of servers in one scope, or in the file at `path`. Raises `FileError` if it does not parse."""
 
-    def __init__(self, client: Client, host: Host, predict: Predict, scope: str | None, path: str | None = None) -> None:
+    def __init__(self, client: Client, host: Host, scope: str | None, path: str | None = None) -> None:
         self.client = client
         self.host = host
-        self._predict = predict
         self.scope, self.place = _place(client, host, scope, path and host.resolve(path))
-        self._configs = [self.place.path] if path else []
+        self._configs = [] if self.place in client.places(host).values() else [self.place.path]
         try:
             self._old: str | None = parse.read_text(host, self.place.path, client.spelling.format)
         except MissingFileError:
@@ -56,12 +53,14 @@ class Target:
 
     def forecast(self, text: str, host: Host) -> Forecast:
         """What the client would do if the file had this text."""
-        return self._predict(self.client, self._configs, host.with_files({self.place.path: text}))
+        return Reading(self.client, host.with_files({self.place.path: text}), self._configs).run()
 
     def servers(self, forecast: Forecast) -> dict[str, Prediction]:
         """The predictions for the entries of this table."""
-        here = (server for server in forecast.servers if self.host.same_path(server.file, self.place.path))
-        return {server.name: server for server in here if server.entry.route[:-1] == self.place.table}
+        return {server.name: server for server in forecast.servers if self.holds(server)}
+
+    def holds(self, server: Prediction) -> bool:
+        return server.entry.route[:-1] == self.place.table and self.host.same_path(server.file, self.place.path)
 
     def _parse(self, text: str) -> Document:
         path, format = self.place.path, self.client.spelling.format
@@ -82,7 +81,7 @@ def _place(client: Client, host: Host, scope: str | None, path: str | None) -> t
         private = scope in ("user", "local") or not host.contains(host.git_root() or host.cwd, path)
         return next(known, ("user" if private else "project", Place(path, (client.spelling.root,))))
     if not places:
-        raise UsageError(f"{client.title} has no file of its own here; name the file to write")
+        raise UsageError(f"{client.title} has no file of its own here; name the file to write with --output")
     found = next((pair for pair in places.items() if scope in (None, pair[0])), None)
     if found is None:
         raise UsageError(f"{client.title} has no {scope} scope; choose from {', '.join(places)}")

@@ -23,11 +23,11 @@ from mcpenv.live.running import (
 )
 from mcpenv.model import placeholders
 from mcpenv.model.census import ClientSeen, Difference, Received, ServerSeen
-from mcpenv.model.credentials import is_plain, names_credential
+from mcpenv.model.credentials import names_credential
 from mcpenv.model.errors import UsageError
 from mcpenv.model.forecast import Forecast
 from mcpenv.model.host import Host
-from mcpenv.model.masking import MASK
+from mcpenv.model.masking import mask_key
 from mcpenv.model.prediction import Prediction, shown_key
 from mcpenv.model.value import Value
 
@@ -84,11 +84,11 @@ def _compare(server: Prediction, process: Launched) -> ServerSeen:
     texts = {env.spelling(name): text for name, text in process.env.items()}
     for name in sorted(texts.keys() | env.keys()):
         value, text = env.get(name), texts.get(name)
-        shown = shown_key(name, value) if value else _shown_name(name)
+        shown = shown_key(name, value) if value else mask_key(name)
         configured = value is not None and value.kind in ("config", "file")
         if text is not None:
             unexpanded = configured and any(placeholders.recognise(text))
-            received[shown] = Received(len(text), value and value.origin, configured, unexpanded)
+            received[shown] = Received(len(text), value.origin if value else None, configured, unexpanded)
         is_unknown = not server.inheritance_known and not configured
         if _differs(value, text) and not is_unknown and (configured or name not in _SET_ON_THE_WAY):
             differences.append(_difference(f"env.{shown}", value, text, configured or names_credential(name)))
@@ -117,9 +117,4 @@ def _differs(value: Value | None, text: str | None) -> bool:
 
 
 def _difference(field: str, value: Value | None, text: str | None, matters: bool) -> Difference:
-    return Difference(field, value and value.length, None if text is None else len(text), matters)
-
-
-def _shown_name(name: str) -> str:
-    """A name that nothing predicts may be a value that was pasted in its place."""
-    return name if is_plain(name) else MASK * len(name)
+    return Difference(field, value.length if value else None, None if text is None else len(text), matters)

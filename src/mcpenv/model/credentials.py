@@ -24,6 +24,7 @@ _PLAIN_PART = re.compile(
     r"[a-z]{0,16}\d{0,4}|[A-Z]{1,14}\d{0,2}|(?:[A-Z]?[a-z]{2,12}+|[A-Z]{2,4}+){1,4}\d{0,2}"
     r"|\d{5}|[a-zA-Z]?\d{1,2}[a-zA-Z]{1,3}|[^\W\d_a-zA-Z]+"
 )
+_UUID = r"(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
 _STAND_IN = (
     r"(?i)<[^<>]{2,80}>|\[[a-z _-]*(?:your|token|key|secret|password)[a-z _-]*\]"
     r"|(?:[a-z]{1,8}[-_]){0,2}(?:x{3,}|\*{3,}|\.{3}|…)[x*._-]*"
@@ -55,6 +56,16 @@ def is_plain(word: str) -> bool:
         and all(_PLAIN_PART.fullmatch(part) for part in re.split(r"[-_.+~]", word))
         and not (len(word) > 16 and re.match(_VENDOR_TOKEN, word))
     )
+
+
+def is_random(word: str) -> bool:
+    """Whether `word` is surely no name: far stricter than `not is_plain`, for where names must stay readable."""
+    word = word[:200]
+    if len(word) < 16 or is_plain(word):
+        return False
+    runs = re.findall(r"[A-Za-z0-9]{12,}", word)
+    is_mixed = any(not is_plain(run) and re.search(r"\d[A-Za-z]+\d|(?:[a-z][A-Z]{1,2}[a-z]?){4}", run) for run in runs)
+    return is_mixed or re.search(_UUID, word) is not None or find_vendor_token(word) is not None
 
 
 def find_vendor_token(text: str) -> tuple[int, int] | None:

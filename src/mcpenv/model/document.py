@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
+from mcpenv.model.masking import mask_key
+
 Route = tuple[str | int, ...]
 Format = Literal["json", "toml", "yaml"]
 
@@ -119,12 +121,19 @@ class Node:
     @property
     def key(self) -> str:
         """The member's name as the file spells it, so never text that a client pasted in."""
-        return self.label(len(self.route) - 1)
+        return self._step(len(self.route) - 1) if self.route else ""
+
+    @property
+    def shown_key(self) -> str:
+        """`key`, fit to print even where it is none that a client knows."""
+        return mask_key(self.key)
 
     def label(self, start: int = 0) -> str:
         """The route from step `start` on, written `args.1`."""
-        steps = range(max(start, 0), len(self.route))
-        return ".".join(self.document.as_written(self.route[: i + 1], key=True) or str(self.route[i]) for i in steps)
+        return ".".join(mask_key(self._step(index)) for index in range(max(start, 0), len(self.route)))
+
+    def _step(self, index: int) -> str:
+        return self.document.as_written(self.route[: index + 1], key=True) or str(self.route[index])
 
     @property
     def spans(self) -> Spans:

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
 from mcpenv.model import placeholders
-from mcpenv.model.credentials import is_plain, names_credential
+from mcpenv.model.credentials import is_plain, is_random, names_credential
 
 MASK = "*"
 _LONGEST_SHOWN = 4096  # also bounds the patterns below
@@ -62,6 +63,17 @@ def mask_name(text: str) -> str:
     if re.fullmatch(r"[A-Z_][A-Z0-9_]*|[a-z]+(?:_[a-z]+)+", name) and is_plain(name):
         return name + equals + mask_setting(value, name)
     return mask_setting(text, "secret")
+
+
+@lru_cache(maxsize=4096)
+def mask_key(key: str) -> str:
+    """A key or other name: shown, unless a value was pasted into it or in its place."""
+    if len(key) > _LONGEST_SHOWN:
+        return MASK * len(key)
+    name, separator, rest = [*re.split(r"(=|:)", key, maxsplit=1), "", ""][:3]
+    if separator == "=" or names_credential(name) or rest.startswith(" ") or "@" in rest:
+        rest = MASK * len(rest)
+    return re.sub(r"[\w.+-]{16,}", lambda run: MASK * len(run[0]) if is_random(run[0]) else run[0], name + separator + rest)
 
 
 def scrub(text: str, secrets: Iterable[str]) -> str:

@@ -25,7 +25,8 @@ OTHER = "${...}"
 
 HOME_VARIABLES = frozenset({"userHome"})
 PROJECT_VARIABLES = frozenset({"workspaceFolder", "workspaceRoot"})
-EDITOR_VARIABLES = HOME_VARIABLES | PROJECT_VARIABLES | {"workspaceFolderBasename", "pathSeparator", "/", "__dirname"}
+NAMING_VARIABLES = frozenset({"workspaceFolderBasename", "__dirname"})  # no other client has their like
+EDITOR_VARIABLES = HOME_VARIABLES | PROJECT_VARIABLES | NAMING_VARIABLES | {"pathSeparator", "/"}
 
 _OPENING = re.compile(
     r"""\$\{ | \{(?:env|file): | \{\{(?=\s*[A-Z_]+\s*\}\}) | \$env:(?P<powershell>\w+)

@@ -30,6 +30,7 @@ class Obstacle(NamedTuple):
     fix: Fix | None = None
     stops: bool = True
     severity: Severity = "error"
+    stops_all: bool = False  # the client gives up on its other servers too
 
 
 class Prediction:
@@ -69,6 +70,7 @@ class Prediction:
         self.env = Environment()
         self.withheld: dict[str, str] = {}  # shared between servers, so replace it rather than change it
         self.inheritance_known = True
+        self.inherited = parent.emptied()  # what it would have without the entry's own variables
         self.url: Field | None = None
         self.tries_sse = False  # the client falls back to SSE where Streamable HTTP is refused
         self.headers: dict[str, Value] = {}
@@ -107,6 +109,11 @@ class Prediction:
     def is_rejected(self) -> bool:
         """Whether the client drops the definition while loading, before it tries to start it."""
         return any(obstacle.stops and obstacle.kind in ("file", "entry") for obstacle in self.obstacles)
+
+    def inherits(self, name: str) -> bool:
+        """Whether the server is sure to get this variable of the client's unasked."""
+        value = self.inherited.find(name)
+        return value is not None and value.exact
 
     def field_name(self, node: Node) -> str | None:
         """A member's name within the entry, such as `args.1`."""

@@ -41,3 +41,15 @@ def find_program(host: Host, command: str, path: str | None, folder: str, extens
             if host.files.is_file(candidate):
                 return candidate
     return command if command.lower().removesuffix(".exe") in _ALWAYS_ON_WINDOWS else None
+
+
+def interpreter_of(host: Host, program: str) -> str | None:
+    """The program that a script's first line asks for: a path, or the name that `env` is to look up."""
+    try:
+        line = host.files.read(program, 256).partition(b"\n")[0].decode(errors="replace")
+    except OSError:
+        return None
+    first, *rest = line[2:].split() or [""] if line.startswith("#!") else [""]
+    if first.endswith("/env"):
+        return next((word for word in rest if not word.startswith("-") and "=" not in word), None)
+    return first or None

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
 from mcpenv.model.forecast import Forecast
 from mcpenv.model.host import THIS_SHELL, Host
+from mcpenv.model.prose import listed
 
 # A shell changes these as it goes, so they say nothing about a client being out of date.
 _SHELL_STATE = frozenset({"_", "PWD", "OLDPWD", "SHLVL", "COLUMNS", "LINES"})
@@ -44,11 +43,6 @@ def nothing_lines(forecast: Forecast) -> list[str]:
     width = max(map(len, searched))
     rows = (f"  {title:{width}}  {_places(host, paths)}" for title, paths in searched.items())
     return ["No MCP config was found. Looked for:", *rows]
-
-
-def listed(names: Sequence[str], most: int = 6) -> str:
-    shown = [*names[:most], f"{len(names) - most} more"] if len(names) > most else names
-    return " and ".join(filter(None, (", ".join(shown[:-1]), *shown[-1:])))
 
 
 def _places(host: Host, paths: list[str]) -> str:

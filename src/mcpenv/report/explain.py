@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-from mcpenv.model.masking import printable
+from mcpenv.model.masking import mask_key, printable
 from mcpenv.model.prediction import Prediction, shown_key
 from mcpenv.model.value import Field, Value
 from mcpenv.report.style import Style, columns
@@ -108,7 +108,7 @@ class _View:
         named = {field.key for field in self._server.fields if field.role == "env"}
         rows = [self._row(name, value) for name, value in (own | rest if self._everything else own).items()]
         rows += self._left_out("env") if verb == "withheld" else []
-        rows += [(name, verb, why) for name, why in sorted(withheld.items()) if self._everything or name in named]
+        rows += [(mask_key(name), verb, why) for name, why in sorted(withheld.items()) if self._everything or name in named]
         kinds = Counter(value.kind for value in rest.values())
         inherited = "inherited" if self._server.inheritance_known else "perhaps inherited"
         counts = (kinds["inherited"], inherited), (kinds["injected"], "injected"), (len(withheld.keys() - named), verb)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from mcpenv.model.finding import Finding
 from mcpenv.model.forecast import Forecast
 from mcpenv.model.host import Host
+from mcpenv.model.masking import mask_key
 from mcpenv.model.prediction import Prediction, shown_key
 from mcpenv.model.value import Value
 from mcpenv.report.context import shell_differences
@@ -85,6 +86,9 @@ class _Values:
     def named(self, values: Mapping[str, Value]) -> Json:
         return {name if self._shown else shown_key(name, value): self.one(value) for name, value in values.items()}
 
+    def reasons(self, reasons: Mapping[str, str]) -> Json:
+        return {name if self._shown else mask_key(name): why for name, why in reasons.items()}
+
 
 def _server(server: Prediction, values: _Values) -> Json:
     described: Json = {
@@ -105,7 +109,7 @@ def _server(server: Prediction, values: _Values) -> Json:
         "args": list(map(values.one, server.args)),
         "cwd": values.one(server.cwd),
         "env": values.named(server.env),
-        "withheld": server.withheld,
+        "withheld": values.reasons(server.withheld),
         "inside": None,
     }
     if inside.wrappers:
@@ -113,7 +117,7 @@ def _server(server: Prediction, values: _Values) -> Json:
             "wrappers": list(inside.wrappers),
             "env": values.named(inside.env),
             "complete": inside.complete,
-            "dropped": dict(inside.dropped),
+            "dropped": values.reasons(inside.dropped),
         }
     return described
 

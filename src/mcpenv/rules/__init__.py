@@ -1,15 +1,16 @@
-"""One module for each rule, loaded on use. Rules read predictions; they never expand anything themselves."""
+"""One module for each rule, loaded on use. Rules read predictions; they never expand anything themselves.
+
+A rule's docstring is its page. It has `check(subject)`, which is called for each server in use, or
+`check_files(forecast)`, which is called once, or both. With `CHECKS_UNUSED`, it sees shadowed and disabled servers too.
+"""
 
 from __future__ import annotations
 
 from importlib import import_module
-from typing import TYPE_CHECKING, cast
+from types import ModuleType
 
 from mcpenv.model.errors import UsageError, suggest
 from mcpenv.model.masking import mask_argument
-
-if TYPE_CHECKING:
-    from mcpenv.rules.rule import Rule
 
 # Causes stand before their symptoms: where two rules find the same value at fault, the earlier one speaks.
 RULES = (
@@ -41,8 +42,8 @@ RULES = (
 )
 
 
-def get_rule(name: str) -> Rule:
-    return cast("Rule", import_module(f"{__name__}.{known(name).replace('-', '_')}"))
+def get_rule(name: str) -> ModuleType:
+    return import_module(f"{__name__}.{known(name).replace('-', '_')}")
 
 
 def known(name: str) -> str:

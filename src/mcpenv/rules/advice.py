@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from mcpenv.model import placeholders
+from mcpenv.model.credentials import names_credential
 from mcpenv.model.errors import FileError
 from mcpenv.model.host import THIS_SHELL, Host
-from mcpenv.model.placeholders import is_name
-from mcpenv.model.prediction import Prediction
+from mcpenv.model.prediction import Prediction, Severity
 from mcpenv.model.value import Field, Reference
 
 _DOTENV_FILES = (".env", ".env.local", ".envrc")
@@ -35,20 +36,47 @@ def pass_on(server: Prediction, name: str) -> str:
     return f"set {name} in {spelling.env}, or start the server with: mcpenv run --env-file PATH -- COMMAND"
 
 
-def consequence(server: Prediction, field: Field, reference: Reference) -> str:
-    """What the client does for want of a placeholder's value, as a clause."""
-    title, name = server.title, f'"{server.name}"'
+def send_token(server: Prediction, name: str) -> str:
+    """How to send a variable to a remote server as its bearer token."""
+    spelling = server.spelling
+    if spelling.bearer:
+        return f"write {spelling.example(spelling.bearer, name)}"
+    token = spelling.reference(name, "headers") or "TOKEN"
+    return f"write {spelling.example(spelling.headers, {'Authorization': f'Bearer {token}'})}"
+
+
+def consequence(server: Prediction, field: Field, reference: Reference, *, again: bool = False) -> str:
+    """What the client does for want of a placeholder's value, as a clause. `again` says "it" for the client."""
+    title, name = "it" if again else server.title, f'"{server.name}"'
     if reference.sent == "nothing" or any(found.stops and found.node is field.node for found in server.obstacles):
         return f"{title} does not {'start' if server.transport == 'stdio' else 'connect to'} {name}"
     place = field.key if field.role in ("env", "headers") else server.field_name(field.node)
+    is_whole = reference.text == field.reveal_written()
     return {
         "written": f"{title} sends the text {reference.shown} to {name}",
-        "empty": f"{title} sends {name} nothing in its place in {place}",
-        "either": f"{place} may be sent empty or as written to {name}",
-        "garbled": f"{name} gets {place} garbled",
+        "empty": f"{title} sends {name} " + (f"an empty {place}" if is_whole else f"its {place} without it"),
+        "either": f"{reference.shown} may be sent empty or as written to {name}",
+        "garbled": f"{name} gets its {place} garbled",
         "default": f"{name} gets the default",
-        "omitted": f"{name} does not get {place}",
+        "omitted": f"{name} does not get " + ("it" if place == reference.name else f"its {place}"),
     }[reference.sent]
+
+
+def certainty(server: Prediction, reference: Reference) -> Severity:
+    """How sure it is that text which the client leaves alone was meant as a placeholder."""
+    name = reference.name
+    if reference.form in (placeholders.BARE, placeholders.PERCENT):
+        is_meant = bool(name and (server.parent.text(name) or names_credential(name)))
+        # On Windows, a batch file such as npx runs through cmd, which fills %V% itself.
+        return "error" if is_meant and not (server.host.is_windows and reference.form == placeholders.PERCENT) else "warning"
+    return "warning" if reference.form == placeholders.OTHER and not name else "error"
+
+
+def launcher_doubt(server: Prediction, name: str) -> str | None:
+    """The caveat for an app that is judged with a terminal's environment."""
+    if not server.from_launcher or server.host.portable or server.host.source != THIS_SHELL:
+        return None
+    return f"{server.title} may not have this shell's {name} when it is started from a launcher"
 
 
 def whereabouts(server: Prediction, name: str | None, memo: dict[object, object]) -> str | None:
@@ -65,7 +93,7 @@ def whereabouts(server: Prediction, name: str | None, memo: dict[object, object]
         file, line = defined[name]
         return f"{file}:{line} defines it, but {server.title} does not read {file}"
     twin = next((other for other in server.parent if other.upper() == name.upper() and other != name), None)
-    if twin and is_name(twin):
+    if twin and placeholders.is_name(twin):
         return f"{twin} is set, and the case matters"
     return None if host.source == THIS_SHELL else f"the environment is that of {host.source}"
 

@@ -1,13 +1,13 @@
-"""What a rule is given, and what it is."""
+"""What a rule is given."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from typing import Protocol
 
 from mcpenv.model.document import Node
 from mcpenv.model.finding import Finding
 from mcpenv.model.fix import Change, Fix, Put
+from mcpenv.model.forecast import Forecast
 from mcpenv.model.prediction import Obstacle, ObstacleKind, Prediction, Severity
 from mcpenv.model.settings import ServerSettings
 from mcpenv.model.value import Field, Outcome, Reference
@@ -25,6 +25,8 @@ class Subject:
         self.spelling = server.spelling
         self.title = server.title
         self.name = f'"{server.name}"'
+        self.is_shared = server.scope in ("project", "plugin")
+        self.explained: set[str] = set()  # variables whose absence an earlier finding accounts for
         self.inside = inside = unwrap(server)
         self._references = [
             (field, reference)
@@ -39,6 +41,13 @@ class Subject:
 
     def obstacles(self, *kinds: ObstacleKind) -> list[Obstacle]:
         return [obstacle for obstacle in self.server.obstacles if obstacle.kind in kinds]
+
+    def unread(self) -> list[Node]:
+        """The members of the entry that the client does not look at."""
+        entry, read = self.server.entry, self.server.read_keys
+        if not isinstance(entry.data, dict) or read.issuperset(entry.data):
+            return []
+        return [node for key, node in entry.members().items() if key not in read]
 
     def label(self, field: Field) -> str:
         """The field's name in the entry, such as `args.1`."""
@@ -79,10 +88,12 @@ class Subject:
             yield self.finding(found.severity, found.message, help=found.help, at=at, fix=found.fix)
 
 
-class Rule(Protocol):
-    """A module whose docstring is its page; see docs/architecture.md."""
-
-    def check(self, subject: Subject) -> Iterable[Finding]: ...
+def passed_over(forecast: Forecast, kind: str) -> Iterator[Finding]:
+    """What the clients found in a file and did not load, of one kind."""
+    for found in forecast.ignored:
+        if found.kind == kind:
+            client, _, node, message, help, severity, fix = found
+            yield Finding(severity, message, help=help, client=client, file=node.document.path, at=node, fix=fix)
 
 
 def rewritten(field: Field, text: str, *further: Change, safe: bool = True) -> Fix:

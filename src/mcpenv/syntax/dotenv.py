@@ -9,6 +9,8 @@ import re
 from collections.abc import Callable, Iterator
 
 _LONGEST_VALUE = 1 << 20
+# Space within a line, as JavaScript sees it. A no-break space comes along with text copied from a web page.
+_BLANKS = " \t\v\f\xa0\ufeff\u1680\u202f\u205f\u3000" + "".join(map(chr, range(0x2000, 0x200B)))
 
 
 class Assignment:
@@ -26,17 +28,19 @@ class Assignment:
 
 def parse(text: str, *, multiline: bool = True) -> list[Assignment]:
     """The common dialect, npm's `dotenv`: nothing is expanded. VS Code reads the same, but line by line."""
+    blank = f"[{_BLANKS}]"
+    space, inside = (rf"(?:\r\n|[{_BLANKS}\r\n])", r"[\s\S]") if multiline else (blank, ".")
+    opening = rf"{blank}*+(?:export{blank}++)?([\w.-]++)(?:{space}*+=|:{space}){blank}*+"
+    quoted = rf"""{space}*+(["'`])(?:\\\1|(?!\1){inside})*\1(?={blank}*+(?:#|\r|\n|\Z))"""
     found = []
-    for name, line, start, skip_to in _openings(
-        text, r"\ufeff?[ \t]*+(?:export[ \t]++)?([\w.-]++)(?:[ \t]*+=|:(?=\s))"
-    ):
-        quoted = r"""(["'`])(?:\\\1|(?!\1)%s)*\1(?=[ \t]*+(?:#|\r|\n|\Z))""" % (r"[\s\S]" if multiline else ".")
+    for name, line, start, skip_to in _openings(text, opening):
         end = _end_of(quoted, text, start) or _end_of(r"[^#\r\n]*", text, start)
-        value = written = text[start:end].strip()
+        value = written = text[start:end].strip(_BLANKS + "\r\n")
         if len(value) > 1 and value[0] == value[-1] and value[0] in "\"'`":
-            value = value[1:-1].replace("\r\n", "\n")
+            value = re.sub(r"\r\n?", "\n", value[1:-1])
         if written.startswith('"'):
             value = value.replace("\\n", "\n").replace("\\r", "\r")
+        start = text.index(written, start)
         found.append(Assignment(name, value, line, start, start + len(written)))
         skip_to(end)
     return found
@@ -46,7 +50,7 @@ def parse_docker(text: str) -> list[Assignment]:
     """`docker run --env-file`: everything after the first `=` is the value, quotes and comments included."""
     return [
         Assignment(name, text[start:end], line, start, end)
-        for name, line, start, _ in _openings(text, r"\ufeff?[ \t]*+([^\s#=]++)=", padded=False)
+        for name, line, start, _ in _openings(text, r"\ufeff?[ \t]*+([^\s#=]++)=")
         if (end := _end_of(r"[^\r\n]*", text, start))
     ]
 
@@ -70,7 +74,7 @@ def parse_dotenvy(text: str, lookup: Callable[[str], str | None]) -> list[Assign
 
     escape = r"""\\[\\'"$ n]"""
     piece = rf"""'[^']*+'|"(?:{escape}|[^"\\])*+"|(?:{escape}|[^\s'"\\])++"""
-    for name, line, start, skip_to in _openings(text, r"[ \t]*+(?:export[ \t]++)?([A-Za-z_][\w.]*+)[ \t]*+="):
+    for name, line, start, skip_to in _openings(text, r"[ \t]*+(?:export[ \t]++)?([A-Za-z_][\w.]*+)[ \t]*+=[ \t]*+"):
         end = start if text.startswith("#", start) else _end_of(rf"(?:{piece})*+(?=[ \t]*+(?:#|\r|\n|\Z))", text, start)
         if not end:
             continue
@@ -92,9 +96,9 @@ def _end_of(pattern: str, text: str, start: int) -> int:
     return match.end() if match else 0
 
 
-def _openings(text: str, pattern: str, *, padded: bool = True) -> Iterator[tuple[str, int, int, Callable[[int], None]]]:
+def _openings(text: str, pattern: str) -> Iterator[tuple[str, int, int, Callable[[int], None]]]:
     """Each `NAME=` that starts a line: its name, line and end, and a way to pass over a value of several lines."""
-    opening = re.compile(f"(?m)^{pattern}" + r"[ \t]*+" * padded, re.ASCII)
+    opening = re.compile(rf"(?<![^\r\n]){pattern}", re.ASCII)
     position = counted = 0
     line = 1
 

@@ -111,8 +111,10 @@ def _pass(inside: Inside, program: str, word: Field, passed: dict[str, Value]) -
         return "=" in text or inside.left_unfilled(word) or (not word.exact and len(word.references) != 1)
     if inside.left_unfilled(word):
         return True
-    if not (inside.env.spelling(text) in inside.env or text in inside.server.parent or mask_name(text) == text):
-        return False
+    if inside.env.spelling(text) not in inside.env and text not in inside.server.parent:
+        is_value = any(isinstance(value, Field) and value.reveal() == text for value in inside.env.values())
+        if is_value or mask_name(text) != text:
+            return False
     if value := inside.need(text, word, f"{program} copies it into the container"):
         passed[text] = value
     return True

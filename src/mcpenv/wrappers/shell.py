@@ -30,7 +30,7 @@ def peel(inside: Inside, program: str, args: list[Field]) -> list[Field] | None:
     inside.enter(f"{program} -{'l' * is_login}c")
     if is_login or words.has(found, "-i") or program == "zsh" or (program == "bash" and "BASH_ENV" in inside.env):
         inside.may_add = "the shell's start-up files"
-    if rest[1:] and not re.search(r"\$\{?[0-9@*]", rest[0].reveal_known()) and rest[1].reveal() not in ("--", program):
+    if rest[1:] and not re.search(r"[$\s]", rest[0].reveal_known()) and rest[1].reveal() not in ("--", program):
         message = (
             f'{program} -c runs only its first argument, so the program of "{inside.server.name}" does not get the rest'
         )

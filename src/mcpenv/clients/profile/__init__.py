@@ -67,9 +67,9 @@ def read_profile(host: Host, path: str, *, built_in: bool = False) -> Client:
     spelling = _spelling(profile, top.text("root") or "mcpServers", syntax.choice("language", _same(Format), "json"))
     facts = tuple(map(_fact, top.sections("facts", "topic basis text")))
     if not built_in:
-        from mcpenv.clients.profile.facts import implied
+        from mcpenv.clients.profile.facts import completed
 
-        facts += implied(profile, unless={fact.topic for fact in facts})
+        facts = completed(profile, facts)
     endings = [
         path.partition("/")[2] if scope == "user" else path
         for scope, by_platform in profile.paths.items()
@@ -137,7 +137,7 @@ def _profile(top: Section, where: Section, syntax: Section, launch: Section) -> 
         inherits=inherits,
         inherited_names=inherited_names,
         withholds=environment.texts("withholds", *_NAMES),
-        sets=environment.texts("sets", forms.NAME, "a variable's name") if environment.node.get("sets") else (),
+        sets=environment.texts("sets", forms.NAME, "a variable's name"),
         cwd=cwd,
         user_cwd=launch.choice("user-cwd", _same(Folder), cwd),
     )

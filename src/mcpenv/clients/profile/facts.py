@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 
 from mcpenv.clients.client import Fact
 from mcpenv.clients.inheritance import SDK_POSIX
@@ -12,7 +12,7 @@ _UNSET = {"written": "sent as written", "empty": "empty", "nothing": "the server
 _FOLDERS = {"project": "the launch folder", "home": "the home folder", "elsewhere": "not the project"}
 
 
-def implied(profile: Profile, unless: Collection[str]) -> tuple[Fact, ...]:
+def completed(profile: Profile, stated: tuple[Fact, ...]) -> tuple[Fact, ...]:
     paths = (path for scope in profile.paths.values() for paths in scope.values() for path in paths)
     names = (name for names in profile.inherited_names.values() for name in names)
     inherits = {"all": "everything", "sdk": _quoted(SDK_POSIX), "few": "a few variables", "listed": _quoted(names)}
@@ -28,11 +28,11 @@ def implied(profile: Profile, unless: Collection[str]) -> tuple[Fact, ...]:
         "dotenv": f"only {_quoted(profile.keys['env-file'])}" if profile.keys["env-file"] else None,
         "cwd": folder and (f"{_quoted(profile.keys['cwd'])}, else " * bool(profile.keys["cwd"])) + folder,
     }
-    return tuple(
-        Fact(topic, "reported", text) if text else Fact(topic, "unknown", "not known")
-        for topic, text in texts.items()
-        if topic not in unless
-    )
+    facts = []
+    for topic, text in texts.items():
+        implied = Fact(topic, "reported", text) if text else Fact(topic, "unknown", "not known")
+        facts += [fact for fact in stated if fact.topic == topic] or [implied]
+    return (*facts, *(fact for fact in stated if fact.topic not in texts))
 
 
 def _quoted(items: Iterable[str]) -> str:

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from mcpenv.engine.predicting import predict
+from mcpenv.clients.client import Client
+from mcpenv.clients.reading import Reading
 from mcpenv.live.measure import delivery
 from mcpenv.live.measure.lab import Lab, Run, laid_out
 from mcpenv.live.measure.trial import Trial
@@ -16,25 +17,26 @@ class Comparison(NamedTuple):
     predicted: dict[str, delivery.Delivery]
     run: Run
     differences: list[delivery.Difference]
-    given: str  # all the text that the client was given; anything else that it sends may be the user's
+    given: str  # the text that we made up for the client; anything else that it sends may be the user's
 
 
-def compare(trial: Trial, client: str, program: Sequence[str], *, timeout: float) -> Comparison:
-    """`client` is a name or a profile's path, and `program` the words that come before the recipe's arguments."""
+def compare(trial: Trial, client: Client, program: Sequence[str], *, timeout: float) -> Comparison:
+    """`program` is the words that come before the recipe's arguments."""
     waiver = trial.recipe.waiver if trial.trusted else ()
     with laid_out(trial) as lab:
         predicted = _predict(lab, client, approved=bool(waiver))
         run = lab.launch([*program, *waiver, *trial.recipe.arguments], expected=predicted, timeout=timeout)
-        given = "\n".join([*trial.texts(lab.tokens).values(), *lab.env, *lab.env.values()])
+        dummies = (text for name, text in lab.env.items() if name not in trial.recipe.env)
+        given = "\n".join([*trial.texts(lab.tokens).values(), *lab.env, *dummies])
     differences = list(delivery.differences(predicted, run.observed, trial.recipe.unsteady))
     return Comparison(predicted, run, differences, given)
 
 
-def _predict(lab: Lab, client: str, *, approved: bool) -> dict[str, delivery.Delivery]:
+def _predict(lab: Lab, client: Client, *, approved: bool) -> dict[str, delivery.Delivery]:
     recipe, host = lab.trial.recipe, lab.host()
     configs = [str(lab.root / recipe.configs[0].path)] if recipe.named_config else []
     predicted = {}
-    for server in predict([client], configs=configs, host=host).servers:
+    for server in Reading(client, host, configs).run().servers:
         if server.in_use and not host.contains(str(lab.root), server.file):
             raise McpenvError(
                 f"{server.title} would also start the servers of {server.file}, which is outside the scratch folder; "

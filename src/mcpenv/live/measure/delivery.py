@@ -18,7 +18,7 @@ from mcpenv.model.prediction import Prediction
 Delivery = Mapping[str, str | None]
 
 # A shell or version manager that stands between us and the client sets these for itself.
-_LAUNCHER_FIELDS = ("env._", "env.SHLVL", "env.OLDPWD")
+LAUNCHER_FIELDS = ("env._", "env.SHLVL", "env.OLDPWD")
 
 
 class Difference(NamedTuple):
@@ -66,7 +66,7 @@ def differences(
     predictions: Mapping[str, Delivery], observations: Mapping[str, Delivery], unsteady: Collection[str] = ()
 ) -> Iterator[Difference]:
     """Every field that differs. A value that cannot be known ahead must still arrive."""
-    skipped = {*_LAUNCHER_FIELDS, *(f"env.{name}" for name in unsteady)}
+    skipped = {*LAUNCHER_FIELDS, *(f"env.{name}" for name in unsteady)}
     for server in {**predictions, **observations}:
         ours, real = predictions.get(server, {}), observations.get(server, {})
         for field in {**ours, **real} if ours and real else ["transport"]:

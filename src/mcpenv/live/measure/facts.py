@@ -59,14 +59,20 @@ def experiments(recipe: Recipe, spelling: Spelling) -> Iterator[Experiment]:
         yield Experiment(trial, list(_every_file(trial, "syntax", f"with {quirk} in {_shown(*trial.quirks)}", 2)))
 
 
-def spelled(form: str) -> str:
+def dummy_environment(recipe: Recipe) -> dict[str, str]:
+    """A value for each name that is worth trying on a client."""
+    names = (*ORDINARY_NAMES, *recipe.special_names)
+    return {name: f"dummy-{index}" for index, name in enumerate(names)} | {"SHELL": "/bin/sh", "TERM": "dumb"}
+
+
+def _spelled(form: str) -> str:
     """A label's form with the real variable names."""
     return "".join(VARIABLES.get(char, char) for char in form)
 
 
 def _environment(trial: Trial) -> Iterator[Fact]:
-    names = tuple(dict.fromkeys((*ORDINARY_NAMES, *trial.recipe.special_names)))
-    trial.env |= {name: f"dummy-{index}" for index, name in enumerate(names)} | {"SHELL": "/bin/sh", "TERM": "dumb"}
+    names = tuple(dummies := dummy_environment(trial.recipe))
+    trial.env = dummies | trial.env
     trial.stdio("plain")
     for name in ("HOME", "PATH", *names):
         yield Fact("inheritance", name, ("plain",), (f"env.{name}",))
@@ -92,7 +98,7 @@ def _environment(trial: Trial) -> Iterator[Fact]:
 
 def _placeholders(trial: Trial) -> Iterator[Fact]:
     trial.env |= DUMMIES
-    texts = {form: spelled(form) for form in FORMS}
+    texts = {form: _spelled(form) for form in FORMS}
     for index, (label, value) in enumerate(_AWKWARD.items()):
         name = f"PROBE_AWKWARD{index}"
         trial.env[name] = value
@@ -104,7 +110,7 @@ def _placeholders(trial: Trial) -> Iterator[Fact]:
         servers = ("forms", "forms-remote") if index < len(FORMS) else ("forms",)
         yield Fact("placeholders", label, servers, _numbered(index))
     for index, form in enumerate(("${V}", "${U}", "{env:V}")):
-        if _remote(trial, f"url{index}", f"?q={spelled(form)}", []):
+        if _remote(trial, f"url{index}", f"?q={_spelled(form)}", []):
             yield Fact("placeholders", f"{form} in the URL", (f"url{index}",))
     sibling = trial.spelling.reference("PROBE_OWN", "env") or "${PROBE_OWN}"
     trial.stdio("sibling", [sibling], {"PROBE_OWN": "own", "PROBE_OWN2": sibling, "PROBE_OWN3": "PROBE_SET"})

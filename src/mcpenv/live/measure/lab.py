@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -16,17 +17,21 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+from mcpenv.clients.recipes import Recipe
 from mcpenv.live.measure import delivery
 from mcpenv.live.measure.listener import Listener
 from mcpenv.live.measure.trial import RECORDER, Trial, filled
 from mcpenv.live.process import ProcessTree, leaving_nothing_behind
 from mcpenv.model.errors import McpenvError
 from mcpenv.model.host import Host
+from mcpenv.model.masking import mask_argument, scrub
 
 # Seconds without a new record, after which a client that stays up is taken to have started all that it will.
 _QUIET_WHEN_COMPLETE = 2.0
 _QUIET_WHEN_INCOMPLETE = 10.0
 _QUIET_AFTER_EXIT = 1.0  # a recorder may still be starting
+_QUIET_BEFORE_REFUSAL = 5.0  # a client exits once its model request is refused
+_SETTLING = 0.2  # time for a server that was not expected
 _WINDOWS_NEEDS = ("SYSTEMROOT", "SYSTEMDRIVE", "COMSPEC", "PATHEXT")
 _RECORDER_SCRIPT = """\
 #!{shebang} -IS
@@ -45,6 +50,17 @@ class Run(NamedTuple):
     output: str  # the end of what it printed
 
 
+class NoServerError(McpenvError):
+    """The program started none of the servers, so nothing can be said of it."""
+
+    def __init__(self, run: Run, recipe: Recipe) -> None:
+        end = "was still running at the timeout" if run.status is None else f"exited with status {run.status}"
+        output = scrub(re.sub(r"\x1b\[[0-9;?]*[A-Za-z]", "", run.output), recipe.env.values())
+        lines = [line.strip() for line in output.splitlines() if line.strip()]
+        said = " | ".join(mask_argument(line)[:200] for line in lines[-3:])
+        super().__init__(f"the program started no server and {end}" + (f"; its last words: {said}" if said else ""))
+
+
 @contextmanager
 def laid_out(trial: Trial) -> Iterator[Lab]:
     with tempfile.TemporaryDirectory(prefix="mcpenv-", ignore_cleanup_errors=True) as folder:
@@ -59,7 +75,7 @@ class Lab:
         self.trial = trial
         self.root = root
         self.cwd = root / trial.cwd
-        self.listener = Listener(self._await_servers)
+        self.listener = Listener(partial(self._await_servers, _QUIET_BEFORE_REFUSAL))
         self.tokens = {
             "@ROOT@/project": str(root / "project"),  # clients compare this path as text, separators included
             "@ROOT@": str(root),
@@ -120,12 +136,12 @@ class Lab:
             if process.poll() is not None or (count and quiet > patience) or time.monotonic() > deadline:
                 break
         if process.returncode is not None:
-            self._await_servers()
+            self._await_servers(_QUIET_AFTER_EXIT)
         return process.returncode
 
-    def _await_servers(self) -> None:
+    def _await_servers(self, patience: float) -> None:
         for _, quiet in self._watch():
-            if quiet > _QUIET_AFTER_EXIT or self._is_complete():
+            if quiet > patience or (quiet > _SETTLING and self._is_complete()):
                 return
 
     def _watch(self) -> Iterator[tuple[int, float]]:

@@ -4,66 +4,37 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple
 
+from mcpenv.clients.client import Client
 from mcpenv.clients.recipes import Recipe
 from mcpenv.live.measure.comparing import Comparison, compare
 from mcpenv.live.measure.delivery import Delivery, Difference
 from mcpenv.live.measure.facts import Fact, experiments
-from mcpenv.live.measure.lab import Run, laid_out
+from mcpenv.live.measure.lab import NoServerError, laid_out
 from mcpenv.live.measure.trial import Trial
-from mcpenv.model.errors import McpenvError
-from mcpenv.model.masking import mask_argument
+from mcpenv.model.measurement import Measurement, Mismatch, Result
 from mcpenv.model.spelling import Spelling
 
-_REST = Fact("launch", "anything else that a server receives", ())
-
-
-class Mismatch(NamedTuple):
-    """A difference in words that are fit to print."""
-
-    field: str
-    predicted: str
-    observed: str
-
-
-class Result(NamedTuple):
-    """A fact agrees if it has no mismatch."""
-
-    topic: str
-    label: str
-    mismatches: list[Mismatch]
-
-
-class NoServerError(McpenvError):
-    """The program started none of the servers, so nothing can be said of it."""
-
-    def __init__(self, run: Run) -> None:
-        end = "was still running at the timeout" if run.status is None else f"exited with status {run.status}"
-        lines = [line.strip() for line in re.sub(r"\x1b\[[0-9;?]*[A-Za-z]", "", run.output).splitlines()]
-        said = " | ".join(mask_argument(line)[:200] for line in [*filter(None, lines)][-3:])
-        super().__init__(f"the program started no server and {end}" + (f"; its last words: {said}" if said else ""))
 
 
 def measure(
-    client: str,
+    client: Client,
     recipe: Recipe,
-    spelling: Spelling,
     program: Sequence[str],
     *,
     timeout: float,
-    progress: Callable[[int, int], object] = lambda done, total: None,
-) -> list[Result]:
-    """`client` is a name or a profile's path. Raises `NoServerError` if the first launch starts nothing."""
+    progress: Callable[[str], object] = lambda text: None,
+) -> Measurement:
+    """Raises `NoServerError` if the first launch starts nothing."""
     results: list[Result] = []
     claimed: set[str] = set()
     strays: dict[str, Mismatch] = {}
-    planned = list(experiments(recipe, spelling))
+    planned = list(experiments(recipe, client.spelling))
     for index, (trial, facts) in enumerate(planned):
-        progress(index, len(planned))
+        progress(f"launch {index + 1} of {len(planned)}")
         comparison = compare(trial, client, program, timeout=timeout)
         if index == 0 and not comparison.run.observed:
-            raise NoServerError(comparison.run)
+            raise NoServerError(comparison.run, recipe)
         by_fact: dict[Fact, list[Mismatch]] = {fact: [] for fact in facts}
         for difference in comparison.differences:
             mismatch = _described(difference, comparison)
@@ -75,13 +46,15 @@ def measure(
         results += (Result(fact.topic, fact.label, mismatches) for fact, mismatches in by_fact.items())
     # A variable that every server gets wrong is one fault, which its own fact has reported.
     rest = [mismatch for field, mismatch in strays.items() if not (field.startswith("env.") and field in claimed)]
-    return [*results, Result(_REST.topic, _REST.label, rest)]
+    results.append(Result("launch", "anything else that a server receives", rest))
+    version = _installed_version(recipe, program, timeout=timeout)
+    return Measurement(client.name, client.title, version, client.version, results)
 
 
-def installed_version(recipe: Recipe, spelling: Spelling, program: Sequence[str], *, timeout: float) -> str | None:
+def _installed_version(recipe: Recipe, program: Sequence[str], *, timeout: float) -> str | None:
     if not recipe.version:
         return None
-    with laid_out(Trial(recipe, spelling)) as lab:
+    with laid_out(Trial(recipe, Spelling())) as lab:
         run = lab.launch([*program, *recipe.version], timeout=timeout)
     found = re.search(r"\b\d+(?:\.\d+){1,3}\b", run.output)
     return found[0] if found and run.status == 0 else None

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -12,6 +11,7 @@ from mcpenv.model.errors import UsageError
 from mcpenv.model.masking import mask_argument
 
 _ELSEWHERE = "elsewhere/"
+_NAMES = ("GITHUB_TOKEN", "NPM_TOKEN", "AWS_SECRET_ACCESS_KEY", "DATABASE_URL", "DISPLAY", "VIRTUAL_ENV")
 
 
 def recipe_for(path: str, command: Sequence[str], table: str) -> Recipe:
@@ -26,13 +26,7 @@ def recipe_for(path: str, command: Sequence[str], table: str) -> Recipe:
             "name it in the command too, if the client takes its config as an argument"
         )
     config = Config(inside, (table,))
-    return Recipe(command[0], arguments, (config,), version=(), named_config=inside.startswith(_ELSEWHERE))
-
-
-def find_program(name: str) -> str | None:
-    """The absolute path of a program, links kept: a virtual environment's Python is known by its link."""
-    found = shutil.which(os.path.expanduser(name))
-    return found and os.path.abspath(found)
+    return Recipe(command[0], arguments, (config,), version=(), named_config=True, special_names=_NAMES)
 
 
 def _in_scratch(path: Path) -> str:

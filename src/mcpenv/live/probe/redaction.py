@@ -11,7 +11,7 @@ from contextlib import suppress
 from urllib.parse import quote, quote_plus, unquote
 
 from mcpenv.model import placeholders
-from mcpenv.model.credentials import find_vendor_token, is_plain, names_credential
+from mcpenv.model.credentials import is_plain, is_random, names_credential
 from mcpenv.model.masking import MASK, mask_argument, mask_setting, printable
 
 _PIECE = 8  # this many characters of a secret in a row are hidden wherever they stand
@@ -137,8 +137,7 @@ def _encodings(text: str) -> Iterator[str]:
 def _suspect_spans(text: str) -> Iterator[tuple[int, int]]:
     """What looks like a credential, since a server may hold some that we never saw."""
     for word in re.finditer(r"[\w.+-]{16,}", text, re.ASCII):
-        is_random = not is_plain(word[0]) and re.search(r"\d[A-Za-z]+\d", word[0][:200])
-        if is_random or find_vendor_token(word[0][:200]):
+        if is_random(word[0]):
             yield word.span()
     yield from (match.span(1) for match in re.finditer(r"://([^/\s@]{1,500})@", text))
     for match in re.finditer(r"(?<![\w-])([\w-]{1,80}+)(?=([\"']? ?[=:] ?[\"']?| )([^\s\"',;&]{1,500}))", text):

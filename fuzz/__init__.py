@@ -1,0 +1,1 @@
+"""Fuzzes the parsers against independent ones. See README.md."""

@@ -1,0 +1,111 @@
+"""Add a server to a client's config, in that client's syntax, and check the result.
+
+Write ${NAME} or ${NAME:-default} wherever a variable belongs, in single quotes so that your shell
+leaves it alone. The file gets the client's own way to say that, never the variable's value.
+
+examples:
+  mcpenv add --client codex --env API_TOKEN orders -- npx -y orders-server
+  mcpenv add --client claude-code --scope user --env MODE=fast db -- db-server '${DATABASE_URL}'
+  mcpenv add --client vscode --url https://example.com/mcp --header 'Authorization: Bearer ${TOKEN}' wiki
+"""
+
+from __future__ import annotations
+
+import argparse
+import re
+
+from mcpenv.cli.options import add_host, host_from
+from mcpenv.cli.placing import add_destination, client_named, conclude
+from mcpenv.edit.definition import Definition, Slot, Template, Variable, typed
+from mcpenv.edit.target import Target
+from mcpenv.model.errors import UsageError
+from mcpenv.model.masking import mask_name
+from mcpenv.model.placeholders import is_name
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.usage = "%(prog)s --client NAME [OPTION ...] SERVER (-- COMMAND [ARG ...] | --url URL)"
+    parser.set_defaults(after_dashes=[])
+    parser.add_argument("name", metavar="SERVER", help="the new server's name")
+    parser.add_argument("--client", required=True, metavar="NAME", help="the client or profile to add it to")
+    parser.add_argument("--diff", action="store_true", help="show the change, masked, and write nothing")
+    local = parser.add_argument_group("a server that the client starts")
+    local.add_argument(
+        "--env", action="append", default=[], metavar="NAME[=VALUE]", help="pass on this variable, or set it"
+    )
+    local.add_argument("--env-file", metavar="PATH", help="have this file loaded at each start")
+    local.add_argument("--cwd", metavar="PATH", help="start it in this folder")
+    remote = parser.add_argument_group("a remote server")
+    remote.add_argument("--url", help="its address")
+    remote.add_argument("--header", action="append", default=[], metavar="'NAME: VALUE'", help="send this header")
+    remote.add_argument("--sse", action="store_true", help="it speaks SSE, not Streamable HTTP")
+    add_destination(parser, usual_scope="the client's usual one")
+    add_host(parser, suppose=False, pid=False)
+
+
+def run(options: argparse.Namespace) -> int:
+    from mcpenv.edit.placing import place
+
+    _validate(options)
+    host = host_from(options)
+    target = Target(client_named(options.client, host), host, options.scope, options.output)
+    definition = _remote(options) if options.url else _local(options, target)
+    placement = place([definition], target, replace=options.replace, allow_secrets=options.allow_secrets)
+    return conclude(placement, write=not options.diff)
+
+
+def _validate(options: argparse.Namespace) -> None:
+    if not (options.name.strip() and options.name.isprintable()):
+        raise UsageError("the server's name must be one line of text")
+    if bool(options.after_dashes) == bool(options.url):
+        raise UsageError("give either a command after -- or --url (see mcpenv add --help)")
+    if options.url and (options.env or options.env_file or options.cwd):
+        raise UsageError("a remote server gets no environment or folder; send a variable with --header 'NAME: ${V}'")
+    if options.after_dashes and (options.header or options.sse):
+        raise UsageError("--header and --sse are for a server with a --url")
+    words = [options.name, options.url, options.cwd, options.env_file, *options.env, *options.header]
+    if any(re.search("[\ud800-\udfff]", word or "") for word in words + options.after_dashes):
+        raise UsageError("an argument is not UTF-8 text, which is all that a config can hold")
+
+
+def _local(options: argparse.Namespace, target: Target) -> Definition:
+    values: dict[Slot, Template] = {}
+    for word in options.env:
+        name, equals, text = word.partition("=")
+        if not is_name(name) or (not equals and mask_name(name) != name and name not in target.host.environ):
+            raise UsageError(f"--env takes NAME or NAME=VALUE, not {mask_name(word)!r}")
+        values[Slot("env", name)] = typed(text) if equals else (Variable(name),)
+    command, *arguments = options.after_dashes
+    if not command:
+        raise UsageError("the command is empty")
+    values[Slot("command")] = typed(command)
+    # A name that the entry sets itself is not the client's to fill, but a wrapper's, as in mcp-remote's --header.
+    own = {slot.key for slot, text in values.items() if slot.role == "env" and text != (Variable(slot.key),)}
+    values |= {Slot("args", str(index)): typed(text, left=own) for index, text in enumerate(arguments)}
+    for slot, text in ((Slot("cwd"), options.cwd), (Slot("env-file"), options.env_file)):
+        if text:
+            values[slot] = _path(text, target)
+    return Definition(options.name, "stdio", values)
+
+
+def _path(text: str, target: Target) -> Template:
+    """A path as it is meant here and now, wherever the client is started later."""
+    host = target.host
+    if text[:2] in ("~", "~/"):
+        return typed("${userHome}" + text[1:])
+    if text.startswith("$"):
+        return typed(text)
+    path = host.resolve(text)
+    if target.is_shared and host.contains(host.cwd, path):
+        return typed("${workspaceFolder}" + path[len(host.cwd) :].replace(host.path.sep, "/"))
+    return (path,)
+
+
+def _remote(options: argparse.Namespace) -> Definition:
+    values = {Slot("url"): typed(options.url)}
+    for word in options.header:
+        name, colon, text = word.partition(":")
+        if not (colon and re.fullmatch(r"[\w.-]+", name := name.strip(), re.ASCII)):
+            raise UsageError("--header takes 'NAME: VALUE'")
+        values[Slot("headers", name)] = typed(text.strip())
+    return Definition(options.name, "sse" if options.sse else "http", values)

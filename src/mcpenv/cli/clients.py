@@ -1,0 +1,41 @@
+"""Show what mcpenv knows of each client, and how it knows.
+
+Each fact is measured on the real program, read in its source, documented, reported by its users, or unknown.
+
+examples:
+  mcpenv clients                    all of them, side by side
+  mcpenv clients cursor             every fact on one
+  mcpenv clients our-agent.toml     what a profile says, or what is wrong with it
+"""
+
+from __future__ import annotations
+
+import argparse
+import sys
+
+from mcpenv.cli.options import complete_clients
+from mcpenv.clients import NAMES
+from mcpenv.engine.predicting import named_clients
+from mcpenv.engine.settings import find_settings
+from mcpenv.model.host import Host
+from mcpenv.report import clients as report
+from mcpenv.report.json import dumps
+from mcpenv.report.style import Style
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    complete_clients(parser.add_argument("name", nargs="?", metavar="NAME", help="a client, or the path of a profile"))
+    parser.add_argument("--format", choices=("text", "json"), default="text")
+
+
+def run(options: argparse.Namespace) -> int:
+    host = Host(environ={})
+    settings = find_settings(host)
+    clients = named_clients([options.name] if options.name else [*NAMES, *settings.profiles], settings, host)
+    if options.format == "json":
+        print(dumps(report.document(clients)))
+    elif options.name:
+        print(report.details(clients[0], Style(sys.stdout)))
+    else:
+        print(report.overview(clients, Style(sys.stdout)))
+    return 0

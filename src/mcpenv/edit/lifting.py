@@ -1,0 +1,98 @@
+"""Lifts a server out of its client's syntax. It reads what is written, never what a variable or a file holds."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from itertools import count
+from typing import NamedTuple
+
+from mcpenv.edit.definition import Definition, Folder, Part, Slot, Template, Variable, folder_named, joined
+from mcpenv.model import placeholders
+from mcpenv.model.masking import MASK
+from mcpenv.model.prediction import Prediction
+from mcpenv.model.value import Field, Reference
+from mcpenv.wrappers import unwrap
+
+
+class Lifted(NamedTuple):
+    definition: Definition
+    replaced: dict[Slot, str]  # where a variable now stands for a prompt, a file or a setting: the sentence to say
+    unread: list[str]  # the entry's other keys
+
+
+def lift(server: Prediction, required: Iterable[str] = ()) -> Lifted:
+    lifter, inside = _Lifter(server), unwrap(server)
+    values: dict[Slot, Template] = {}
+    late: set[Slot] = set()
+    positions = count()
+    for field in server.fields:
+        if field.role == "env" and server.transport != "stdio":
+            continue
+        key = str(next(positions)) if field.role == "args" else field.key if field.role in ("env", "headers") else ""
+        slot = Slot(field.role, field.node.key if MASK in key else key)
+        match values.get(slot), lifter.template(field, slot):
+            case (str(fixed),), (Variable(name, None),) if field.role == "headers":
+                values[slot] = (Variable(name, fixed),)  # a fixed header stays while its variable is unset
+            case _, template:
+                values[slot] = template
+        if any(reference.is_faulty and inside.fills(field, reference) for reference in field.references):
+            late.add(slot)
+    settled = server.read_keys | {server.spelling.name_key}
+    unread = [node.key for key, node in server.entry.members().items() if key not in settled and node.data != []]
+    definition = Definition(server.name, server.transport, values, late=frozenset(late))
+    return Lifted(needing(definition, server, required), lifter.replaced, unread)
+
+
+def needing(definition: Definition, server: Prediction, required: Iterable[str] = ()) -> Definition:
+    """The definition with the variables that its command line or project asks for, and that only the client can give."""
+    if server.transport != "stdio":
+        return definition
+    inside = unwrap(server)
+    own = {name for name, value in inside.env.items() if value.kind != "inherited" and name not in server.parent}
+    asked = [need.name for need in inside.needs if not isinstance(need.reference.variable, Field)]
+    names = [name for name in (*asked, *required) if name not in own and Slot("env", name) not in definition.values]
+    return definition._replace(needs=tuple(dict.fromkeys(names)))
+
+
+class _Lifter:
+    def __init__(self, server: Prediction) -> None:
+        self._server = server
+        self.replaced: dict[Slot, str] = {}
+
+    def template(self, field: Field, slot: Slot) -> Template:
+        written = field.reveal_written()
+        if field.by_name:
+            scheme = "Bearer " * (field.node.route[-1] == self._server.spelling.bearer)
+            return joined(scheme, Variable(field.references[0].name or ""))
+        if written.startswith("~") and not field.reveal_known().startswith("~"):
+            return joined(Folder("home"), written[1:])
+        if not field.references:
+            return joined(field.reveal_known())  # without the client's own escapes
+        parts: list[Part] = []
+        position = 0
+        for found in field.references:
+            if found.text and found.start >= position and written.startswith(found.text, found.start):
+                parts += written[position : found.start], *self._meant(found, slot)
+                position = found.end
+        return joined(*parts, written[position:])
+
+    def _meant(self, found: Reference, slot: Slot) -> Template:
+        variable = found.variable
+        if found.outcome == "foreign":
+            return (found.text,)
+        if isinstance(variable, Field):  # this client fills placeholders from the entry's own variables
+            return self.template(variable, slot)
+        if folder := next((folder_named(meant.name) for meant in placeholders.recognise(found.text)), None):
+            return (folder,)
+        if variable and variable.kind == "injected" and variable.exact:
+            return (variable.reveal_known(),)
+        if found.text == self._server.spelling.project:
+            return (".",)
+        if found.name and placeholders.is_name(found.name):
+            return (Variable(found.name, found.default),)
+        label = slot.key if slot.role == "env" else f"{self._server.name} {slot.key if slot.role == 'headers' else slot}"
+        label = found.shown.partition(":")[2][:-1] if found.text.startswith("${input:") else label
+        name = re.sub(r"[\W_]+|^(?=\d)", "_", label, flags=re.ASCII).upper()
+        self.replaced[slot] = f"{found.shown} cannot be carried over; the variable {name} takes its place"
+        return (Variable(name),)

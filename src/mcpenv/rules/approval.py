@@ -1,0 +1,48 @@
+"""The client will ask before it starts these servers.
+
+Pending trust or approval is a note that never counts as a problem, not even under `--strict`. The entries are checked
+as if it had been given.
+
+Symptoms: server not listed, pending approval, untrusted folder, disconnected, project config ignored
+
+## Bad
+
+`.gemini/settings.json`:
+
+```json
+{"mcpServers": {"wiki": {"type": "http", "url": "https://wiki.example.com/mcp"}}}
+```
+
+## Good
+
+`.gemini/settings.json`:
+
+```json
+{"mcpServers": {"wiki": {"type": "http", "url": "https://wiki.example.com/mcp"}}}
+```
+
+```sh
+export GEMINI_CLI_TRUST_WORKSPACE=true
+```
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from mcpenv.model.finding import Finding
+from mcpenv.model.forecast import Forecast
+from mcpenv.model.prediction import Prediction
+from mcpenv.model.prose import listed
+
+
+def check_files(forecast: Forecast) -> Iterator[Finding]:
+    waiting: dict[tuple[str, str, str], list[Prediction]] = {}
+    for server in () if forecast.host.portable else forecast.servers:
+        if server.approval and server.in_use:
+            waiting.setdefault((server.client, server.file, server.approval), []).append(server)
+    for (client, file, why), servers in waiting.items():
+        names, first = listed([f'"{server.name}"' for server in servers]), servers[0]
+        message = f"{names} {'waits' if len(servers) == 1 else 'wait'} for consent: {why}"
+        help = f"start {first.title} here and answer its question"
+        yield Finding("note", message, help=help, client=client, file=file, prediction=first, at=first.entry)

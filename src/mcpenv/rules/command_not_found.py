@@ -1,0 +1,164 @@
+"""The command, its interpreter or its script is not where the client looks.
+
+A client's `PATH` is often not the terminal's, and `PATH` in `env` may replace it. The finding says where the program
+was found instead: nvm, mise, Homebrew, `~/.local/bin` and the like. An absolute path to `npx` is not enough, because
+its first line asks for `node` on the `PATH`, so the interpreter is checked too.
+
+Fix: writes the full path, and adds the interpreter's folder to `PATH`. In a shared file that is unsafe.
+
+Symptoms: ENOENT, spawn npx ENOENT, command not found, env: node: No such file, works in the terminal, connection closed
+
+## Bad
+
+`~/.claude.json`:
+
+```json
+{"mcpServers": {"boards": {"command": "boards-mcp"}}}
+```
+
+`~/.local/bin/boards-mcp`:
+
+```sh
+#!/bin/sh
+```
+
+## Good
+
+`~/.claude.json`:
+
+```json
+{"mcpServers": {"boards": {"command": "${HOME}/.local/bin/boards-mcp"}}}
+```
+
+`~/.local/bin/boards-mcp`:
+
+```sh
+#!/bin/sh
+```
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from mcpenv.model.finding import Finding
+from mcpenv.model.fix import Change, Fix, Put
+from mcpenv.model.programs import find_program, has_folder, interpreter_of, is_foreign_path
+from mcpenv.model.value import Field
+from mcpenv.rules import advice
+from mcpenv.rules.installs import Install, find_elsewhere
+from mcpenv.rules.paths import is_misplaced
+from mcpenv.rules.rule import Subject, rewritten
+from mcpenv.rules.scripts import script_of
+from mcpenv.rules.shell import is_command_line
+
+_SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin"
+
+
+def check(subject: Subject) -> Iterator[Finding]:
+    server, inside, host = subject.server, subject.inside, subject.host
+    if server.command is None or host.portable:
+        return
+    if obstacles := subject.obstacles("command"):
+        if obstacles[0].help:
+            yield from subject.findings_of("command")
+        elif not (is_command_line(subject, server.command) or is_misplaced(subject, server.command)):
+            yield _missing(subject, server.command, obstacles[0].message)
+        return
+    if server.program and (wanted := _missing_interpreter(subject, server.program)):
+        yield _without_interpreter(subject, server.command, wanted)
+    elif inside.wrappers and inside.command and _is_missing_inside(subject, inside.command):
+        message = f'{inside.wrappers[-1]} cannot find the command "{inside.command.shown}" of {subject.name}'
+        yield _missing(subject, inside.command, message)
+    elif (script := script_of(inside)) and script.exact and host.path.isabs(path := script.reveal_known()):
+        if not (host.files.exists(path) or is_foreign_path(host, path)):
+            message = f'the script "{script.shown}" does not exist, so {subject.name} exits at once'
+            yield subject.finding("error", message, help="build it, or correct the path", at=script)
+
+
+def _missing(subject: Subject, command: Field, message: str) -> Finding:
+    host, text = subject.host, command.reveal_known()
+    if has_folder(host, text) and (path := subject.inside.path_of(command)) and host.files.is_file(path):
+        message = f'the command "{command.shown}" of {subject.name} is not executable'
+        return subject.finding("error", message, help="make it so with chmod +x, or start it through its interpreter", at=command)
+    name = host.path.basename(text.replace("\\", "/"))
+    found = _elsewhere(subject, name) if name and not command.holds_variable else None
+    if found is None:
+        help = "correct the path" if has_folder(host, text) else "install it, or write its absolute path"
+        return subject.finding("error", message, help=help, at=command, notes=[_whose_path(subject, text)])
+    changes: list[Change] = []
+    help = f"write its absolute path, {found.path}"
+    wanted = _missing_interpreter(subject, found.path)
+    if wanted and (interpreter := _elsewhere(subject, wanted, beside=found.path)):
+        advised, changes = _extend_path(subject, host.path.dirname(interpreter.path))
+        help += f", and for its {wanted} {advised}"
+    is_safe = not (subject.is_shared or has_folder(host, text))
+    fix = rewritten(command, found.path, *changes, safe=is_safe) if command.node.data == text else None
+    notes = [_found_at(subject, name, found), _whose_path(subject, text)]
+    return subject.finding("error", message, help=help, at=command, notes=notes, fix=fix)
+
+
+def _without_interpreter(subject: Subject, command: Field, wanted: str) -> Finding:
+    host = subject.host
+    message = f'"{command.shown}" needs {wanted}, which {subject.title} cannot find, so {subject.name} exits at once'
+    found = None if has_folder(host, wanted) else _elsewhere(subject, wanted, beside=subject.server.program)
+    if found is None:
+        return subject.finding("error", message, help=f"install {wanted}, or install the command anew", at=command)
+    help, changes = _extend_path(subject, host.path.dirname(found.path))
+    fix = Fix(command.node.document, *changes, safe=not subject.is_shared)
+    notes = [_found_at(subject, wanted, found), _whose_path(subject, wanted)]
+    return subject.finding("error", message, help=help, at=command, notes=notes, fix=fix)
+
+
+def _missing_interpreter(subject: Subject, program: str) -> str | None:
+    host, path = subject.host, subject.server.env.find("PATH")
+    if host.is_windows or (isinstance(path, Field) and not path.exact and path.references):
+        return None
+    key = ("interpreter", program, path and path.reveal_known())
+    if key not in subject.memo:
+        wanted = interpreter_of(host, program)
+        subject.memo[key] = wanted and not find_program(host, wanted, path and path.reveal_known(), host.cwd) and wanted
+    return str(subject.memo[key]) if subject.memo[key] else None
+
+
+def _is_missing_inside(subject: Subject, command: Field) -> bool:
+    inside, host = subject.inside, subject.host
+    path = inside.env.find("PATH")
+    if not (inside.searchable and inside.complete and inside.folder and command.exact and path) or inside.left_unfilled(command):
+        return False
+    text = command.reveal_known()
+    if is_foreign_path(host, text) or is_misplaced(subject, command) or (isinstance(path, Field) and not path.exact):
+        return False
+    return not find_program(host, text, path.reveal_known(), inside.folder, subject.server.parent.text("PATHEXT"))
+
+
+def _elsewhere(subject: Subject, name: str, *, beside: str | None = None) -> Install | None:
+    host = subject.host
+    if beside and (found := find_program(host, name, host.path.dirname(beside), host.cwd)):
+        return Install(found, "")
+    key = ("install", subject.server.client, name)
+    if key not in subject.memo:
+        subject.memo[key] = find_elsewhere(subject.server, name)
+    install = subject.memo[key]
+    return install if isinstance(install, Install) else None
+
+
+def _extend_path(subject: Subject, folder: str) -> tuple[str, list[Change]]:
+    spelling, own = subject.spelling, subject.server.env.find("PATH")
+    rest = spelling.reference("PATH", "env") or _SYSTEM_PATH
+    text = f"{folder}:{own.reveal_written() if isinstance(own, Field) and not own.by_name else rest}"
+    shown = f"{folder}:..." if isinstance(own, Field) else text
+    return f"write {spelling.example(spelling.env, {'PATH': shown})}", [Put((*subject.server.entry.route, spelling.env, "PATH"), text)]
+
+
+def _found_at(subject: Subject, name: str, found: Install) -> str:
+    return f"{name} is at {subject.host.display(found.path)}{f' ({found.by})' * bool(found.by)}, which is not on that PATH"
+
+
+def _whose_path(subject: Subject, command: str) -> str | None:
+    path = subject.server.env.find("PATH")
+    if has_folder(subject.host, command):
+        return None
+    if isinstance(path, Field) and not path.by_name:
+        return f"this entry's {subject.spelling.env} sets PATH, and that is the one that is searched"
+    return advice.launcher_doubt(subject.server, "PATH")

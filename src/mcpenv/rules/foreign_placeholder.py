@@ -1,0 +1,78 @@
+"""A placeholder is written in a form that this client does not read.
+
+`${V}`, `${env:V}`, `{env:V}` and `$V` each belong to some clients only. The others send the text on, often while
+they show the server as connected. Where nobody knows whether a client reads a form, the finding says so.
+
+Fix: rewrites the placeholder in this client's form. It is unsafe where a default or a prompt is lost.
+
+Symptoms: 401, invalid token, literal placeholder, variable not expanded, no such file
+
+## Bad
+
+`.mcp.json`:
+
+```json
+{"mcpServers": {"metrics": {"command": "npx", "args": ["metrics-mcp"], "env": {"KEY": "${env:METRICS_KEY}"}}}}
+```
+
+## Good
+
+`.mcp.json`:
+
+```json
+{"mcpServers": {"metrics": {"command": "npx", "args": ["metrics-mcp"], "env": {"KEY": "${METRICS_KEY}"}}}}
+```
+
+```sh
+export METRICS_KEY=b8n3v6c1x5
+```
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from mcpenv.model import placeholders
+from mcpenv.model.credentials import words
+from mcpenv.model.finding import Finding
+from mcpenv.model.value import Field, Reference
+from mcpenv.rules import advice, cures
+from mcpenv.rules.cures import Cure
+from mcpenv.rules.rule import Subject, replaced
+
+
+def check(subject: Subject) -> Iterator[Finding]:
+    server, title = subject.server, subject.title
+    for field, reference in subject.references("foreign", "doubtful"):
+        is_read = field.role in subject.spelling.expands
+        if cures.is_template(field) or not (is_read or reference.outcome == "doubtful"):
+            continue
+        cure = cures.folder_cure(subject, field, reference) or _cure(subject, field, reference)
+        if reference.outcome == "doubtful":
+            # Without a form that is known to work there is nothing to advise.
+            severity = "warning" if is_read and cure.fix and subject.spelling.variable and not server.remark else "note"
+            message = f"it is not known whether {title} reads {reference.shown} here, so it may be sent empty or as written"
+        else:
+            severity = advice.certainty(server, reference)
+            cause = reference.detail or f"{title} does not read {reference.shown}"
+            message = f"{cause}, so {advice.consequence(server, field, reference, again=True)}"
+        yield subject.finding(severity, message, help=cure.help, at=field, reference=reference, fix=cure.fix)
+
+
+def _cure(subject: Subject, field: Field, reference: Reference) -> Cure:
+    spelling, name, default = subject.spelling, reference.shown_name, reference.default
+    is_faithful = reference.form != placeholders.OPERATOR
+    if reference.form == placeholders.INPUT:
+        name, is_faithful = "_".join(words(reference.shown.partition(":")[2])), False
+    if reference.form == placeholders.NESTED:
+        default = None
+    if not (name and placeholders.is_name(name)):
+        return Cure(f"put the value in a variable, and write {spelling.reference('NAME', field.role) or 'it in a field that is expanded'}")
+    right = spelling.reference(name, field.role, default) or spelling.reference(name, field.role)
+    if right is None or right == reference.text:
+        return Cure(f"name the client with --client, or make sure that it reads {reference.shown}")
+    if reference.default is not None and right == spelling.reference(name, field.role):
+        help = f"write {right} and export {name}, since that default cannot be carried over"
+        return Cure(help, replaced(field, reference, right, safe=False))
+    export = f", and export {name}" if reference.form == placeholders.INPUT else ""
+    return Cure(f"write {field.mask(right)}{export}", replaced(field, reference, right, safe=is_faithful))

@@ -1,0 +1,65 @@
+"""The client keeps this variable from servers, even though it is set.
+
+Several clients guard well-known credential names, mostly without a warning. Claude Code blanks `NPM_TOKEN` and
+`ANTHROPIC_API_KEY` in a remote header, and Copilot CLI treats `GITHUB_TOKEN` as unset. Copy the value to a name of
+your own.
+
+Fix: uses your own name, once a variable `MY_<NAME>` or `MCP_<NAME>` holds the same value.
+
+Symptoms: 401, empty bearer token, variable missing, works with curl
+
+## Bad
+
+`.mcp.json`:
+
+```json
+{"mcpServers": {"registry": {"type": "http", "url": "https://registry.example.com/mcp",
+                             "headers": {"Authorization": "Bearer ${NPM_TOKEN}"}}}}
+```
+
+```sh
+export NPM_TOKEN=k4t9w2m7q1
+```
+
+## Good
+
+`.mcp.json`:
+
+```json
+{"mcpServers": {"registry": {"type": "http", "url": "https://registry.example.com/mcp",
+                             "headers": {"Authorization": "Bearer ${MY_NPM_TOKEN}"}}}}
+```
+
+```sh
+export MY_NPM_TOKEN=k4t9w2m7q1
+```
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from mcpenv.model.finding import Finding
+from mcpenv.rules import advice
+from mcpenv.rules.rule import Subject, replaced
+
+
+def check(subject: Subject) -> Iterator[Finding]:
+    server = subject.server
+    for field, reference in subject.references("guarded"):
+        name = reference.shown_name or "NAME"
+        value = server.parent.text(name)
+        copy = next((own for own in (f"MY_{name}", f"MCP_{name}") if value and server.parent.text(own) == value), None)
+        own = copy or f"MY_{name}"
+        written = subject.spelling.reference(own, field.role, reference.default) or own
+        command = f"setx {own} ..." if subject.host.is_windows else f'export {own}="${name}"'
+        help = f"copy the value to a name of your own ({command}), write {field.mask(written)}, and restart {subject.title}"
+        yield subject.finding(
+            "warning" if reference.sent == "default" else "error",
+            f"{name} is guarded: {reference.detail}, so {advice.consequence(server, field, reference)}",
+            help=f"write {field.mask(written)}, which holds the same value" if copy else help,
+            at=field,
+            reference=reference,
+            fix=replaced(field, reference, written) if copy else None,
+        )
+    yield from subject.findings_of("variable")

@@ -1,0 +1,73 @@
+"""Where programs are installed that a client's `PATH` often lacks."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from mcpenv.model.host import Host
+from mcpenv.model.prediction import Prediction
+from mcpenv.model.programs import find_program
+
+_FOLDERS = {
+    "~/.nvm/versions/node/*/bin": "nvm",
+    "~/.config/nvm/versions/node/*/bin": "nvm",
+    "~/.local/share/mise/shims": "mise",
+    "~/.local/share/mise/installs/*/*/bin": "mise",
+    "~/.local/share/fnm/node-versions/*/installation/bin": "fnm",
+    "~/Library/Application Support/fnm/node-versions/*/installation/bin": "fnm",
+    "~/.asdf/shims": "asdf",
+    "~/.volta/bin": "Volta",
+    "~/.pyenv/shims": "pyenv",
+    "~/.local/bin": "",
+    "~/.bun/bin": "",
+    "~/.deno/bin": "",
+    "~/.cargo/bin": "",
+    "~/go/bin": "",
+    "~/.npm-global/bin": "",
+    "~/AppData/Roaming/npm": "",
+    "/opt/homebrew/bin": "Homebrew",
+    "/home/linuxbrew/.linuxbrew/bin": "Homebrew",
+    "~/.linuxbrew/bin": "Homebrew",
+    "/usr/local/bin": "",
+    "C:/Program Files/nodejs": "",
+    "node_modules/.bin": "this project",
+    ".venv/bin": "this project",
+}
+
+
+class Install(NamedTuple):
+    path: str
+    by: str  # who put it there, if that is worth saying
+
+
+def find_elsewhere(server: Prediction, name: str) -> Install | None:
+    """A program that is not on the server's `PATH`: on the client's, on this shell's, or in a usual place."""
+    host = server.host
+    for environ in (server.parent, host.shell):
+        if environ and (found := find_program(host, name, environ.text("PATH"), host.cwd, environ.text("PATHEXT"))):
+            return Install(found, installer_of(host, found))
+    for pattern, installer in _FOLDERS.items():
+        for folder in _matching(host, host.resolve(host.expand_home(pattern))):
+            if found := find_program(host, host.path.join(folder, name), None, host.cwd):
+                return Install(found, installer)
+    return None
+
+
+def installer_of(host: Host, path: str) -> str:
+    roots = ((host.resolve(host.expand_home(pattern.partition("/*")[0])), by) for pattern, by in _FOLDERS.items())
+    return next((by for root, by in roots if host.contains(root, path)), "")
+
+
+def _matching(host: Host, pattern: str) -> Iterator[str]:
+    """The folders that a pattern with `*` names, newest version first."""
+    parent, star, rest = pattern.partition("*")
+    if not star:
+        yield pattern
+        return
+    for name in sorted(host.files.names_in(parent), key=_version, reverse=True):
+        yield from () if "*" in name else _matching(host, parent + name + rest)
+
+
+def _version(name: str) -> list[str]:
+    return [part.zfill(8) for part in name.lstrip("v").split(".")]

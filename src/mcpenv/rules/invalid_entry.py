@@ -1,0 +1,43 @@
+"""The client rejects this entry, or refuses to send its URL or a header.
+
+Typical causes are a missing `type`, a number where a string belongs, and a key that belongs to another transport.
+In Codex and opencode, one such entry stops every server.
+
+Fix: adds the `type`, quotes the value, or renames the key.
+
+Symptoms: server not listed, invalid configuration, does not adhere to schema, invalid URL, no servers
+
+## Bad
+
+`.mcp.json`:
+
+```json
+{"mcpServers": {"wiki": {"url": "https://wiki.example.com/mcp"}}}
+```
+
+## Good
+
+`.mcp.json`:
+
+```json
+{"mcpServers": {"wiki": {"type": "http", "url": "https://wiki.example.com/mcp"}}}
+```
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from mcpenv.model.finding import Finding
+from mcpenv.rules.rule import Subject
+
+CHECKS_UNUSED = True
+
+
+def check(subject: Subject) -> Iterator[Finding]:
+    if subject.server.in_use:
+        yield from subject.findings_of("entry", "request")
+    else:
+        # Even an entry that is switched off can keep the client from starting the others.
+        fatal = {obstacle.message for obstacle in subject.obstacles("entry") if obstacle.stops_all}
+        yield from (finding for finding in subject.findings_of("entry") if finding.message in fatal)

@@ -1,0 +1,87 @@
+"""A placeholder stands where this client expands nothing.
+
+Codex, Claude Desktop, Zed and the SDKs have no placeholders, and other clients have none in some fields. The server
+gets the text as written, and no other spelling will work. Codex takes variables by name instead. For the rest,
+`mcpenv run` loads the value and fills the arguments.
+
+Fix: moves the variable to `env_vars`, `bearer_token_env_var` or `env_http_headers`.
+
+Symptoms: 401, invalid token, literal placeholder, variable not expanded, no tools
+
+## Bad
+
+`~/.codex/config.toml`:
+
+```toml
+[mcp_servers.crm]
+command = "uvx"
+args = ["crm-mcp"]
+env = { CRM_TOKEN = "${CRM_TOKEN}" }
+```
+
+## Good
+
+`~/.codex/config.toml`:
+
+```toml
+[mcp_servers.crm]
+command = "uvx"
+args = ["crm-mcp"]
+env_vars = ["CRM_TOKEN"]
+```
+
+```sh
+export CRM_TOKEN=h2j7d4s9p3
+```
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from mcpenv.model.finding import Finding
+from mcpenv.model.fix import Fix, Remove
+from mcpenv.model.value import Field, Reference
+from mcpenv.rules import advice, cures
+from mcpenv.rules.cures import Cure
+from mcpenv.rules.rule import Subject
+
+
+def check(subject: Subject) -> Iterator[Finding]:
+    server, expanded = subject.server, subject.spelling.expands
+    for field, reference in subject.references("foreign"):
+        if field.role in expanded or cures.is_template(field):
+            continue
+        where = f"in {subject.spelling.key_for(field.role) or field.role}" if expanded else "in this file"
+        cure = cures.folder_cure(subject, field, reference) or _cure(subject, field, reference)
+        yield subject.finding(
+            advice.certainty(server, reference),
+            f"{subject.title} expands nothing {where}, so {advice.consequence(server, field, reference, again=True)}",
+            help=cure.help,
+            at=field,
+            reference=reference,
+            notes=[server.remark],
+            fix=cure.fix,
+        )
+
+
+def _cure(subject: Subject, field: Field, reference: Reference) -> Cure:
+    spelling, written = subject.spelling, field.reveal_written()
+    name = reference.shown_name
+    if name and reference.end == len(written) and (cure := cures.by_name(subject, field, name, prefix=written[: reference.start])):
+        if cure.fix and reference.default:
+            cure.fix.safe = False  # the default is lost
+        return cure
+    if name and (name, written) == (field.key, reference.text) and subject.server.inherits(name):
+        return Cure(f"remove it: the server inherits {name}", Fix(field.node.document, Remove(field.node.route)))
+    if field.role == "env" and spelling.forward:
+        return Cure(f"export the whole value as {field.key}, and write {spelling.example(spelling.forward, [field.key])}")
+    if field.role == "headers" and spelling.header_variables:
+        example = spelling.example(spelling.header_variables, {field.key: "NAME"})
+        return Cure(f"export the header's whole value under one name, and write {example}")
+    if field.role == "env":
+        return Cure(f"put {field.key} in a private file and start the server with: mcpenv run --env-file PATH -- COMMAND")
+    if field.role in ("command", "args"):
+        source = advice.pass_on(subject.server, name) if name and spelling.forward else "give it --env-file PATH"
+        return Cure(f"start the server with `mcpenv run -- COMMAND`, which fills ${{{name or 'NAME'}}}, and {source}")
+    return Cure("write the value itself, in a file that is not shared")

@@ -1,0 +1,73 @@
+"""A value is still the stand-in from a README.
+
+Text such as `your-key-here`, `<TOKEN>` or `/path/to/project` was never replaced, in the config or in the variable
+that it names.
+
+Symptoms: 401, invalid API key, no such file, no tools
+
+## Bad
+
+`~/.claude.json`:
+
+```json
+{"mcpServers": {"maps": {"command": "npx", "args": ["maps-mcp"], "env": {"MAPS_KEY": "your-key-here"}}}}
+```
+
+## Good
+
+`~/.claude.json`:
+
+```json
+{"mcpServers": {"maps": {"command": "npx", "args": ["maps-mcp"], "env": {"MAPS_KEY": "${MAPS_KEY}"}}}}
+```
+
+```sh
+export MAPS_KEY=l8k3j6h1g4
+```
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from mcpenv.model.credentials import is_stand_in, names_credential
+from mcpenv.model.finding import Finding
+from mcpenv.rules.rule import Subject
+
+_HINT = re.compile(r"<|your|path.to|here|change|replace|xxx|\*\*\*|\.\.\.|…|\[|todo|placeholder|redacted|insert|paste", re.I)
+# Elsewhere than in a credential, "todo" or "put-item" may be just what is meant.
+_UNMISTAKABLE = r"(?i)<(?:[\w ]+[-_ ][\w -]+|(?-i:[A-Z]+)|token|key|password)>|your[-_ ][\w -]+|[\w -]+[-_]here"
+_PATH = r"(?i)(?:^|[=:])(?:[/\\](?:absolute|full))?[/\\]?path[/\\]to[/\\]"
+
+
+def check(subject: Subject) -> Iterator[Finding]:
+    for field in subject.server.fields:
+        if not _HINT.search(field.reveal_known()):
+            continue
+        label = subject.label(field)
+        for reference in field.references:
+            variable, name = reference.variable, reference.shown_name
+            if variable and name and variable.kind != "injected" and _holds_stand_in(variable.reveal_known(), name):
+                message = f"{name} holds a stand-in instead of a real value, and {subject.name} gets it in {label}"
+                help = f"set the real value in {variable.source}, then restart {subject.title}"
+                yield subject.finding("warning", message, help=help, at=field, reference=reference)
+        if not field.holds_variable and _holds_stand_in(field.reveal_known(), field.key):
+            placeholder = subject.spelling.reference(field.key if field.role == "env" else "NAME", field.role)
+            is_secret = placeholder and names_credential(field.key)
+            help = f"export the real value and write {placeholder}" if is_secret else "put the real value in its place"
+            message = f"{label} holds a stand-in instead of a real value, and {subject.name} gets it as it is"
+            yield subject.finding("warning", message, help=help, at=field, variable=field.key if field.role == "env" else None)
+
+
+def _holds_stand_in(text: str, key: str) -> bool:
+    if len(text) > 2000:
+        return False
+    if re.search(_PATH, text):
+        return True
+    whole = re.sub(r"(?i)^(?:bearer|token|basic) +", "", text.strip())
+    assigned = re.findall(r"([\w-]+)(?:=|: *)(?i:bearer +)?([^&=]+)$|[?&]([\w-]+)=([^&]+)", text)
+    pairs = [(key, whole), *((a or c, b or d) for a, b, c, d in assigned)]
+    if any(is_stand_in(value) if names_credential(name) else re.fullmatch(_UNMISTAKABLE, value) for name, value in pairs):
+        return True
+    return "://" in text and any(re.fullmatch(_UNMISTAKABLE, part) for part in re.split(r"[/:@.]", text))

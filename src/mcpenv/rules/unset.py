@@ -1,0 +1,89 @@
+"""A placeholder names a variable that the client does not have.
+
+The finding says what this client sends instead: the text as written, nothing, or no request at all. It adds a note
+if the value is in a `.env` file that the client does not load. A client reads its environment once, so restart it
+after an export; `--pid auto` checks the one that is running.
+
+Symptoms: 401, unauthorized, empty bearer token, literal placeholder, no tools, missing API key, works with curl
+
+## Bad
+
+`.mcp.json`:
+
+```json
+{"mcpServers": {"orders": {"type": "http", "url": "https://orders.example.com/mcp",
+                           "headers": {"Authorization": "Bearer ${ORDERS_TOKEN}"}}}}
+```
+
+`.env`:
+
+```dotenv
+ORDERS_TOKEN=k4t9w2m7q1
+```
+
+## Good
+
+`.mcp.json`:
+
+```json
+{"mcpServers": {"orders": {"type": "http", "url": "https://orders.example.com/mcp",
+                           "headers": {"Authorization": "Bearer ${ORDERS_TOKEN}"}}}}
+```
+
+```sh
+export ORDERS_TOKEN=k4t9w2m7q1
+```
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from mcpenv.model.credentials import names_credential
+from mcpenv.model.finding import Finding
+from mcpenv.model.prediction import Severity
+from mcpenv.model.value import Field, Reference
+from mcpenv.rules import advice
+from mcpenv.rules.rule import Subject
+
+# Passed on by name in case they are set, and missed by nobody where they are not.
+_AMBIENT = frozenset(
+    """ALL_PROXY HTTP_PROXY HTTPS_PROXY NO_PROXY DISPLAY WAYLAND_DISPLAY XAUTHORITY DBUS_SESSION_BUS_ADDRESS
+    SSH_AUTH_SOCK XDG_RUNTIME_DIR XDG_CONFIG_HOME XDG_CACHE_HOME XDG_DATA_HOME DOCKER_HOST SSL_CERT_FILE
+    NODE_EXTRA_CA_CERTS REQUESTS_CA_BUNDLE""".split()
+)
+
+
+def check(subject: Subject) -> Iterator[Finding]:
+    server = subject.server
+    for field, reference in subject.references("unset"):
+        name = reference.shown_name
+        in_entry = name and not field.by_name and _entry_sets(subject, name, field)
+        own = f"this entry's {subject.spelling.env} sets it, but that does not fill {subject.title}'s placeholders"
+        yield subject.finding(
+            _severity(field, reference),
+            f"{name or reference.shown} is not set, so {advice.consequence(server, field, reference)}",
+            help=_help(subject, field, name),
+            at=field,
+            reference=reference,
+            notes=[own if in_entry else None, advice.whereabouts(server, name, subject.memo)],
+        )
+
+
+def _severity(field: Field, reference: Reference) -> Severity:
+    if reference.sent != "omitted":
+        return "error"
+    return "note" if field.role == "env" and (reference.name or "").upper() in _AMBIENT else "warning"
+
+
+def _entry_sets(subject: Subject, name: str, field: Field) -> bool:
+    value = subject.server.entry.value(subject.spelling.env, name)
+    return isinstance(value, str) and name not in value and field.key != name
+
+
+def _help(subject: Subject, field: Field, name: str | None) -> str:
+    if name is None:
+        return "write a variable's name here, not its value"
+    optional = subject.spelling.reference(name, field.role, "")
+    may_be_optional = field.role == "env" and optional and not (names_credential(name) or names_credential(field.key))
+    return advice.export(subject.server, name) + (f"; if it is optional, write {optional}" if may_be_optional else "")

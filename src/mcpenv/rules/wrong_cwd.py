@@ -1,0 +1,114 @@
+"""A relative path starts from another folder than its author thinks.
+
+Claude Code and Claude Desktop ignore `cwd`. Terminal clients start a server where they were launched, which may be a
+subfolder, and desktop apps start it in `/` or at home. The finding says from where the path does exist.
+
+Fix: puts the folder into the path. That is unsafe, since the server still runs in the other folder.
+
+Symptoms: cannot find module, no such file, ENOENT, connection closed, works in the terminal, .env not loaded
+
+## Bad
+
+`.mcp.json`:
+
+```json
+{"mcpServers": {"index": {"command": "node", "args": ["main.js"], "cwd": "tools/index"}}}
+```
+
+`tools/index/main.js`:
+
+```js
+process.stdin.resume();
+```
+
+## Good
+
+`.mcp.json`:
+
+```json
+{"mcpServers": {"index": {"command": "node", "args": ["${CLAUDE_PROJECT_DIR:-.}/tools/index/main.js"]}}}
+```
+
+`tools/index/main.js`:
+
+```js
+process.stdin.resume();
+```
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from mcpenv.model.document import Node
+from mcpenv.model.finding import Finding
+from mcpenv.model.fix import Fix, Remove
+from mcpenv.model.masking import mask_argument
+from mcpenv.model.programs import has_folder
+from mcpenv.model.value import Field
+from mcpenv.rules.paths import ignored_folder, is_misplaced, is_relative, meant_folder, project_of
+from mcpenv.rules.rule import Subject, rewritten
+from mcpenv.rules.scripts import script_of
+
+_THE_PROJECT = r"(?:\.|\$\{(?:workspaceFolder|workspaceRoot|PWD|\w*PROJECT_DIR(?::-\.)?)\})/?"
+
+
+def check(subject: Subject) -> Iterator[Finding]:
+    server, inside = subject.server, subject.inside
+    if server.cwd is None or inside.command is None:
+        return
+    if subject.obstacles("cwd"):
+        yield from subject.findings_of("cwd")
+        return
+    ignored = ignored_folder(subject)
+    if ignored and (re.fullmatch(_THE_PROJECT, ignored.data) or subject.host.resolve(ignored.data) == inside.folder):
+        ignored = None
+    is_path = inside.local and has_folder(subject.host, inside.command.reveal_known())
+    paths = filter(None, (inside.command if is_path else None, script_of(inside)))
+    lost = next((path for path in paths if is_relative(subject, path) and _is_lost(subject, path)), None)
+    if lost:
+        yield _lost_path(subject, lost, ignored)
+    elif ignored:
+        message = f"{subject.title} ignores {ignored.key}, so {subject.name} runs in {server.cwd.source}"
+        help = f'write absolute paths, or start it as "sh", "-c", "cd {_shown(ignored)} && exec COMMAND"'
+        is_moot = any(subject.host.path.isabs(path.reveal_known()) for path in filter(None, [script_of(inside)]))
+        yield subject.finding("note" if is_moot else "warning", message, help=help, at=ignored)
+
+
+def _is_lost(subject: Subject, path: Field) -> bool:
+    host, folder, cwd = subject.host, subject.inside.folder, subject.server.cwd
+    if folder is None:
+        # The folder is unknown. Only outside a project's own file is it unlikely to be the project.
+        return not (subject.is_shared or subject.inside.wrappers or isinstance(cwd, Field) or host.portable)
+    if host.portable or host.files.exists(host.resolve(folder, path.reveal_known())):
+        return False
+    # Another project's file, named on the command line, is used from that project.
+    is_visiting = subject.is_shared and not host.contains(project_of(subject), host.cwd)
+    if is_visiting and meant_folder(subject, path) == project_of(subject):
+        return False
+    return path is not subject.inside.command or is_misplaced(subject, path)
+
+
+def _lost_path(subject: Subject, path: Field, ignored: Node | None) -> Finding:
+    host, cwd = subject.host, subject.server.cwd
+    meant, is_known = meant_folder(subject, path), subject.inside.folder is not None
+    where = f'"{cwd.shown}"' if isinstance(cwd, Field) else cwd.source if cwd else ""
+    cause = f"ignores {ignored.key} and starts" if ignored else "starts"
+    message = f'{subject.title} {cause} {subject.name} in {where}, where "{path.shown}" '
+    message += "does not exist" if is_known else "will not be found"
+    if meant is None or path.holds_variable:
+        help = "build it, or correct the path" if subject.is_shared else "write its absolute path"
+        return subject.finding("error" if is_known else "warning", message, help=help, at=path)
+    right = host.resolve(meant, path.reveal_known())
+    if subject.is_shared and host.relative(right) != right and subject.inside.folder == host.cwd:
+        right = "/".join(filter(None, (subject.spelling.project, host.relative(right))))
+    fix: Fix | None = None
+    if path.node.data == path.reveal_written():
+        fix = rewritten(path, right, *([Remove(ignored.route)] if ignored else []), safe=False)
+    note = f"it exists in {host.display(meant)}"
+    return subject.finding("error", message, help=f"write {right}", at=path, notes=[note], fix=fix)
+
+
+def _shown(node: Node) -> str:
+    return mask_argument(node.document.as_written(node.route) or node.data)

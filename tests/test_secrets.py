@@ -1,0 +1,195 @@
+"""A marked secret, put in every place where one can sit, is in no output of any command."""
+
+import json
+import re
+import tempfile
+from base64 import b64encode
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import mcpenv
+from mcpenv.clients import NAMES, get_client
+from mcpenv.syntax.inline import inline
+from tests.hiding_places import HOST, MARKED, MISSHAPEN, REFERRING, UNMARKED, config_text, local
+from tests.scratch import Scratch
+
+WORD = "zqxjv"  # reads as an ordinary word, so only its place can hide it
+TOKEN = "Zq8xJv3Kw7Qz9XjV5kW2qZ4x"
+JOINTS = ["", *" $\"'\\\n@:/#&=%,;{}()|`*é", "$$"]
+PIECES = [WORD, *(TOKEN[start : start + 5].lower() for start in range(len(TOKEN) - 4))]
+ENCODED = [b64encode(f"app:{secret}".encode()).decode()[6:12].lower() for secret in (WORD, TOKEN)]
+LEAK = re.compile(f".*(?:{'|'.join(map(re.escape, PIECES + ENCODED))}).*", re.IGNORECASE)
+
+secrets = st.just(TOKEN) | st.sampled_from(JOINTS).map(lambda joint: WORD + joint + WORD)
+
+
+def assert_hidden(scratch, *words, env=None):
+    result = scratch.call(*words, env=env)
+    output = result.stdout + result.stderr
+    assert not LEAK.findall(output), words
+    assert result.returncode in (0, 1, 2), output
+    return output
+
+
+def commands(client, path):
+    """Every way to look at one config, and last those that rewrite it."""
+    judged = ("--client", client)
+    selected = (*judged, "--config", path)
+    for form in ("text", "plain", "json", "sarif", "github"):
+        yield "check", path, *judged, "--strict", "--format", form
+    yield "check", path, *judged, "--strict", "--no-env"
+    yield "check", path, *judged, "--strict", "--platform", "windows"
+    for form in ("text", "json"):
+        yield "explain", *selected, "--all", "--format", form
+        yield "explain", *selected, "in-env", "HELD", "--format", form
+        yield "probe", *selected, "--format", form  # without consent, so it shows what would run
+    for form in ("text", "json", "dotenv"):
+        yield "vars", *selected, "--format", form
+    for target in ("claude-code", "codex", "goose"):
+        yield "convert", "--from", client, "--to", target, "--config", path
+    yield "check", path, *judged, "--strict", "--diff", "--unsafe-fixes"
+    yield "add", *judged, "--scope", "user", "added", "--", "demo-server"
+    yield "check", path, *judged, "--strict", "--fix", "--unsafe-fixes"
+
+
+def entries_with(client, secret, places=None):
+    reference = get_client(client).spelling.reference("HELD", "env") or "${HELD}"
+    entries = {name: place(secret) for name, place in (MARKED | MISSHAPEN).items()}
+    entries |= {name: place(TOKEN) for name, place in UNMARKED.items()}
+    entries |= {name: place(reference) for name, place in REFERRING.items()}
+    entries["in-file"] = local("{file:secret.txt}", "${file:secret.txt}", env={"GREETING": "{file:secret.txt}"})
+    return {name: entry for name, entry in entries.items() if (name in places if places else name not in MISSHAPEN)}
+
+
+def set_up(scratch, client, secret, places=None, *, one_line=False, damage=str):
+    """Writes the client's config, and every other file that holds the secret; gives the config's path."""
+    spelling = get_client(client).spelling
+    beside = {"apiKey": secret, "env": {"API_TOKEN": secret}, "inputs": [{"id": "token", "default": secret}]}
+    text = config_text(spelling, entries_with(client, secret, places), beside, one_line=one_line)
+    scratch.env |= {"HELD": secret, "BLANK": "", "OTHER_TOKEN": secret}
+    for name in ("project/.env", "home/.codex/.env"):
+        scratch.write(name, f"NOPE_TOO={json.dumps(secret)}\nNEITHER={inline(secret, 'json')}\n{TOKEN}a\n{TOKEN}b==\n")
+    scratch.write("project/secret.txt", secret)
+    scratch.write("home/.claude/settings.json", {"env": {"FROM_SETTINGS": secret}})
+    place = next(iter(get_client(client).places(scratch.host()).values()), None)
+    return scratch.write(place.path if place else "project/servers.json", damage(text))
+
+
+def assert_hidden_everywhere(scratch, client, path):
+    host = scratch.host()
+    forecast, findings = mcpenv.predict(client, configs=path, host=host), mcpenv.check(path, clients=client, host=host)
+    objects = [forecast, host, findings, *map(vars, forecast.servers), *map(vars, findings)]
+    assert not LEAK.findall("\n".join(map(repr, objects)))
+    return "".join(assert_hidden(scratch, *words) for words in commands(client, path))
+
+
+@pytest.mark.parametrize("client", NAMES)
+def test_every_place_for_every_client(scratch, client):
+    path = set_up(scratch, client, f"{WORD}${WORD}")
+    assert WORD in scratch.call("explain", "--client", client, "--config", path, "--show-values").stdout
+    assert "NOPE" in assert_hidden_everywhere(scratch, client, path)
+
+
+def test_clients_side_by_side(scratch):
+    path = set_up(scratch, "claude-code", f"{WORD}${WORD}", one_line=True)
+    for form in ("text", "json"):
+        assert "odex" in assert_hidden(scratch, "explain", "--compare", "--config", path, "--format", form)
+
+
+def damaged(text, kind, share):
+    """`text` as a slip of the hand leaves it, somewhere near a secret."""
+    nearby = [match.start() for match in re.finditer(f"{WORD}|{TOKEN}", text)] or [0]
+    at = nearby[share % len(nearby)]
+    before, after = text[:at], text[at:]
+    start = before.rfind("\n") + 1
+    return {
+        "whole": text,
+        "cut": text[: at + 6],
+        "unquoted": before[:-1] + after.replace('"', "", 1),
+        "unclosed": before + after.replace('"', "", 1),
+        "stray": before + "\\q: *" + after,
+        "no-comma": before + after.replace(",", "", 1),
+        "comment": f"{text[:start]}{'//' if text[0] == '{' else '#'} old key: {WORD} {TOKEN}\n{text[start:]}",
+        "pasted": f"{text[:start]}{TOKEN}\n{text[start:]}",
+        "repeated": text[:start] + text[start:].partition("\n")[0] + "\n" + text[start:],
+        "windows": "\ufeff" + text.replace("\n", "\r\n"),
+    }[kind]
+
+
+DAMAGE = ["whole"] * 4 + "cut unquoted unclosed stray no-comma comment pasted repeated windows".split()
+PLACES = st.lists(st.sampled_from([*MARKED, *UNMARKED, *MISSHAPEN, *REFERRING, "in-file"]), min_size=1, max_size=4)
+
+
+@given(st.sampled_from(NAMES), secrets, PLACES, st.booleans(), st.sampled_from(DAMAGE), st.integers(0, 20))
+def test_any_secret_in_one_line_and_broken_files(client, secret, places, one_line, kind, share):
+    with tempfile.TemporaryDirectory() as root:
+        scratch = Scratch(root)
+        path = set_up(scratch, client, secret, places, one_line=one_line, damage=lambda t: damaged(t, kind, share))
+        assert_hidden_everywhere(scratch, client, path)
+
+
+SELECTING = ["--client", "--config", "--env", "--env-file", "--pid", "--platform", "--format"]
+SLOTS = [
+    *(f"{command} {flag} @" for command in ("check", "explain", "probe", "vars") for flag in SELECTING),
+    *(f"{command} @" for command in ("", "check", "explain", "explain one", "explain one A", "probe", "vars")),
+    *(f"{command} @" for command in ("clients", "rules", "completion", "measure", "serve", "run", "ps --pid")),
+    *(f"probe {flag} @" for flag in ("--timeout", "--jobs", "--require", "--call x --arguments")),
+    *(f"serve {flag} @ --http -1" for flag in ("--report", "--expect")),
+    *(f"run {flag} @ -- absent-server" for flag in ("--env", "--env-file", "--require", "--keyring")),
+    *(f"add --client claude-code {flag} @ new -- demo-server" for flag in ("--env", "--scope", "--client")),
+    *(f"add --client codex new {words}" for words in ("--url @", f"--url http://{HOST} --header @", "-- demo-server @")),
+    *("convert --from @ --to codex", "convert --from claude-code --to @", "convert --from claude-code --to codex @"),
+    *("check --ignore @", "check --strict=@", "check --unknown=@", "serve --http @", "run -- @", "measure --writes @"),
+]
+
+
+@pytest.mark.parametrize("pasted", [TOKEN, f"API_TOKEN={WORD} {WORD}", f"https://app:{WORD}@{HOST}"])
+def test_a_secret_pasted_anywhere_on_the_command_line(scratch, pasted):
+    for slot in SLOTS:
+        scratch.servers(one=local())
+        assert_hidden(scratch, *(word.replace("@", pasted) for word in slot.split()))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *(f'{key} = ["{TOKEN}"]' for key in ("clients", "profiles", "ignore", "servers.one.ignore")),
+        *(f'{key} = "{WORD}"' for key in ("token", "servers.one.token")),
+        f'servers.one.require = ["API_TOKEN={WORD}", "{TOKEN}"]',
+        f"{TOKEN} = 1",
+        f"{TOKEN} = 1\n{TOKEN} = 2",
+        f"token = {WORD}",
+    ],
+)
+def test_a_secret_in_our_own_settings_or_a_profile(scratch, text):
+    scratch.servers(one=local())
+    assert_hidden(scratch, "check", "--client", scratch.write("agent.toml", text))
+    scratch.write("project/mcpenv.toml", text)
+    for command in ("check", "explain", "probe", "vars"):
+        assert_hidden(scratch, command)
+
+
+def test_the_doctor_tools(scratch):
+    set_up(scratch, "claude-code", f"{WORD}${WORD}")
+    hello = {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}
+
+    def ask(*requests):
+        messages = [("initialize", hello), *requests]
+        lines = (json.dumps({"jsonrpc": "2.0", "id": n, "method": m, "params": p}) for n, (m, p) in enumerate(messages))
+        result = scratch.run("serve", "--doctor", "--report", "HELD", input="\n".join(lines) + "\n")
+        assert not LEAK.findall(result.stdout + result.stderr)
+        return result.stdout
+
+    tools = json.loads(ask(("tools/list", {})).splitlines()[-1])["result"]["tools"]
+    tries = [{}, {"server": "in-env"}, {"server": "in-env", "variable": "HELD"}, {"show_values": True}]
+    assert "NOPE" in ask(*(("tools/call", {"name": tool["name"], "arguments": a}) for tool in tools for a in tries))
+
+
+def test_a_bug_is_reported_without_the_exceptions_text(scratch, monkeypatch):
+    monkeypatch.setattr("mcpenv.model.host.Host.read_text", lambda host, *_: int(host.environ.text("HELD")))
+    scratch.servers(one=local())
+    result = scratch.call("check", env={"HELD": TOKEN})
+    assert (result.returncode, "ValueError" in result.stderr) == (70, True)
+    assert not LEAK.findall(result.stdout + result.stderr)
