@@ -13,7 +13,26 @@ from mcpenv.model.prediction import Prediction
 from mcpenv.syntax.inline import whole_file
 
 TOKENS = [
-    *("${", "}", "{", "$", ":-", ":+", "-", "%", "\\", "$$", "$&", "SET", "EMPTY", "UNSET", "SELF", "DOLLAR", "\n", "é"),
+    *(
+        "${",
+        "}",
+        "{",
+        "$",
+        ":-",
+        ":+",
+        "-",
+        "%",
+        "\\",
+        "$$",
+        "$&",
+        "SET",
+        "EMPTY",
+        "UNSET",
+        "SELF",
+        "DOLLAR",
+        "\n",
+        "é",
+    ),
     *("${SET}", "$SET", "%SET%", "${UNSET:-", "${EMPTY:-d}", "${SELF}", "${DOLLAR}", "${env:", "{env:", "{env:SET}"),
     *("{file:", "${input:", "${workspaceFolder}", "{{", "}}", "$env:"),
 ]

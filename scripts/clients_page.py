@@ -22,7 +22,9 @@ def refreshed(page: str) -> str:
 
 
 def _comparison(title: str, topics: dict[str, str], clients: list[Client]) -> str:
-    rows = [[f"[{client.name}](#{client.name})", *(_cell(leading(client, topic)) for topic in topics)] for client in clients]
+    rows = [
+        [f"[{client.name}](#{client.name})", *(_cell(leading(client, topic)) for topic in topics)] for client in clients
+    ]
     return f"## {title}\n\n{_table(['Client', *topics.values()], rows)}"
 
 

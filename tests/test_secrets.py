@@ -139,7 +139,10 @@ SLOTS = [
     *(f"serve {flag} @ --http -1" for flag in ("--report", "--expect")),
     *(f"run {flag} @ -- absent-server" for flag in ("--env", "--env-file", "--require", "--keyring")),
     *(f"add --client claude-code {flag} @ new -- demo-server" for flag in ("--env", "--scope", "--client")),
-    *(f"add --client codex new {words}" for words in ("--url @", f"--url http://{HOST} --header @", "-- demo-server @")),
+    *(
+        f"add --client codex new {words}"
+        for words in ("--url @", f"--url http://{HOST} --header @", "-- demo-server @")
+    ),
     *("convert --from @ --to codex", "convert --from claude-code --to @", "convert --from claude-code --to codex @"),
     *("check --ignore @", "check --strict=@", "check --unknown=@", "serve --http @", "run -- @", "measure --writes @"),
 ]

@@ -64,7 +64,9 @@ def test_one_invalid_entry_stops_every_server(faulty):
     assert len(alarms("cline", host)) == 1
 
 
-@pytest.mark.parametrize("text", ['{"mcpServers": {"s": {"command": "node"},}}', '//\n{"mcpServers": {"s": {"command": "node"}}}'])
+@pytest.mark.parametrize(
+    "text", ['{"mcpServers": {"s": {"command": "node"},}}', '//\n{"mcpServers": {"s": {"command": "node"}}}']
+)
 def test_the_file_is_strict_json(text):
     forecast = predict("cline", host=machine({FILE: text}))
     assert (len(forecast.errors), forecast.servers[0].status) == (1, "fails")

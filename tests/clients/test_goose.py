@@ -60,7 +60,12 @@ def test_loader_names_are_dropped_from_the_entry_but_still_inherited():
     ],
 )
 def test_more_folders_stand_in_front_of_path(platform, path):
-    found = server("goose", LOCAL | {"cmd": "mine"}, platform=platform, files={"~/.local/bin/mine": "", "~/.local/bin/mine.exe": ""})
+    found = server(
+        "goose",
+        LOCAL | {"cmd": "mine"},
+        platform=platform,
+        files={"~/.local/bin/mine": "", "~/.local/bin/mine.exe": ""},
+    )
     assert (found.status, found.env.find("PATH").reveal()) == ("starts", path)
 
 

@@ -96,7 +96,8 @@ def test_claude_desktop_does_not_start_servers_in_the_project():
 
 
 @pytest.mark.parametrize(
-    ("entry", "transport"), [({"serverUrl": URL}, "http"), ({"url": URL}, "http"), ({"url": URL, "transport": "sse"}, "sse")]
+    ("entry", "transport"),
+    [({"serverUrl": URL}, "http"), ({"url": URL}, "http"), ({"url": URL, "transport": "sse"}, "sse")],
 )
 def test_windsurf_takes_either_key_for_an_address(entry, transport):
     found = server("windsurf", entry)

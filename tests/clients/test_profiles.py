@@ -78,7 +78,10 @@ def test_placeholders(settings, text, arrives):
 
 
 def test_an_unset_variable_can_stop_the_server():
-    assert judged('[placeholders]\nforms = "${V}"\nunset = "fails"', {"command": "node", "args": ["${B}"]}).status == "fails"
+    assert (
+        judged('[placeholders]\nforms = "${V}"\nunset = "fails"', {"command": "node", "args": ["${B}"]}).status
+        == "fails"
+    )
 
 
 @pytest.mark.parametrize(
@@ -101,21 +104,32 @@ def test_a_client_can_have_keys_of_its_own():
     profile = '[entry]\ncommand = "cmd"\nargs = []\nenv = "environment"\ncwd = "workingDir"\nenabled = "on"'
     entry = {"cmd": ["node", "x"], "environment": {"K": "v"}, "workingDir": "/bin"}
     found = judged(profile, entry)
-    assert [value.reveal() for value in (found.command, *found.args, found.env["K"], found.cwd)] == ["node", "x", "v", "/bin"]
+    assert [value.reveal() for value in (found.command, *found.args, found.env["K"], found.cwd)] == [
+        "node",
+        "x",
+        "v",
+        "/bin",
+    ]
     assert judged(profile, entry | {"on": False}).status == "disabled"
 
 
-@pytest.mark.parametrize(("rule", "status", "notes"), [("reject", "fails", 1), ("text", "starts", 0), ("unknown", "starts", 1)])
+@pytest.mark.parametrize(
+    ("rule", "status", "notes"), [("reject", "fails", 1), ("text", "starts", 0), ("unknown", "starts", 1)]
+)
 def test_non_strings(rule, status, notes):
     found = judged(f'[syntax]\nnon-strings = "{rule}"', {"command": "node", "env": {"PORT": 80}})
     assert (found.status, len(found.obstacles), found.env["PORT"].reveal()) == (status, notes, "80")
 
 
-@pytest.mark.parametrize(("language", "text"), [("toml", '[tools.s]\ncommand = "node"'), ("yaml", "tools:\n  s: {command: node}")])
+@pytest.mark.parametrize(
+    ("language", "text"), [("toml", '[tools.s]\ncommand = "node"'), ("yaml", "tools:\n  s: {command: node}")]
+)
 def test_other_languages_and_roots(language, text):
     profile = f'{HEAD}root = "tools"\nsyntax.language = "{language}"\nfiles.user = "$XDG_CONFIG_HOME/mine/config"'
     host = machine({"p.toml": profile, "~/.config/mine/config": text})
-    assert [(found.name, found.scope, found.status) for found in predict("p.toml", host=host).servers] == [("s", "user", "starts")]
+    assert [(found.name, found.scope, found.status) for found in predict("p.toml", host=host).servers] == [
+        ("s", "user", "starts")
+    ]
 
 
 @pytest.mark.parametrize(
@@ -132,8 +146,14 @@ def test_other_languages_and_roots(language, text):
         (HEAD + 'title = "a\\u001b[2J"', "p.toml:3: title must be one line of text"),
         (HEAD + 'launcher = "yes"', "p.toml:3: launcher must be true or false"),
         (HEAD + "files = 1", "p.toml:3: files must be a table"),
-        (HEAD + '[placeholder]\nforms = "${V}"', "p.toml:3: placeholder is not a known key; did you mean placeholders?"),
-        (HEAD + '[placeholders]\nforms = [\n"${V}",\n"${VAR}"]', 'p.toml:6: placeholders.forms.1 must be one of "${V}"'),
+        (
+            HEAD + '[placeholder]\nforms = "${V}"',
+            "p.toml:3: placeholder is not a known key; did you mean placeholders?",
+        ),
+        (
+            HEAD + '[placeholders]\nforms = [\n"${V}",\n"${VAR}"]',
+            'p.toml:6: placeholders.forms.1 must be one of "${V}"',
+        ),
         (HEAD + '[placeholders]\nunset = ["empty"]', "p.toml:4: placeholders.unset must be one of"),
         (HEAD + '[files]\nuser.darwin = "~/x"', "p.toml:4: files.user.darwin is not a known key"),
         (HEAD + "[entry]\ncommand = []", "p.toml:4: entry.command must name a key"),
@@ -176,7 +196,9 @@ def test_a_missing_profile_is_wrong_usage(scratch):
     assert (result.returncode, result.stderr) == (2, "mcpenv: gone.toml: no such file\n")
 
 
-@pytest.mark.parametrize("words", [["check", "--strict"], ["explain", "--all"], ["vars"], ["explain", "--format", "json"]])
+@pytest.mark.parametrize(
+    "words", [["check", "--strict"], ["explain", "--all"], ["vars"], ["explain", "--format", "json"]]
+)
 def test_a_profile_aimed_at_a_file_of_secrets_prints_none(scratch, words):
     profile = 'root = "auths"\nfiles.user = "~/secrets.json"\nentry.env = "env"\nentry.disabled = "password"\n'
     scratch.write("project/p.toml", HEAD + profile + 'placeholders.forms = ["${V}", "${file:path}"]')

@@ -25,7 +25,7 @@ pytestmark = pytest.mark.skipif(os.name == "nt", reason="needs POSIX shells")
 
 FOLDERS = os.environ.get("MCPENV_TEST_WRAPPERS", "")
 OWN = {"T_ONE": "one", "T_EMPTY": "", "T_SPACED": "north east"}
-FILE = 'T_ONE=file\nT_EMPTY=file\nT_NEW="a b"\n# remark\nT_SINGLE=\'c\'\n'
+FILE = "T_ONE=file\nT_EMPTY=file\nT_NEW=\"a b\"\n# remark\nT_SINGLE='c'\n"
 REPORT = "import json, os, sys; print(json.dumps([sys.argv[1:], dict(os.environ), os.getcwd()]))"
 
 
@@ -49,7 +49,9 @@ def installed(name):
 def launch(server, **options):
     words = [word.reveal() for word in (server.command, *server.args)]
     environ = texts(server.env)
-    return subprocess.run(words, env=environ, cwd=server.cwd.reveal(), input="", capture_output=True, text=True, **options)
+    return subprocess.run(
+        words, env=environ, cwd=server.cwd.reveal(), input="", capture_output=True, text=True, **options
+    )
 
 
 def ours(variables):

@@ -51,7 +51,9 @@ def run(options: argparse.Namespace) -> int:
     if options.format == "json":
         from mcpenv.report.json import dumps, servers_document
 
-        print(dumps(servers_document(forecast, servers, options.show_values, arrivals=arrivals, comparisons=comparisons)))
+        print(
+            dumps(servers_document(forecast, servers, options.show_values, arrivals=arrivals, comparisons=comparisons))
+        )
     else:
         _print_text(forecast, servers, arrivals, comparisons, options)
     return int(bool(forecast.errors) or any(arrival.arrives is False for arrival in arrivals))

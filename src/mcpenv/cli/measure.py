@@ -30,7 +30,9 @@ if TYPE_CHECKING:
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.usage = "mcpenv measure CLIENT [options]\n       mcpenv measure [CLIENT] --writes PATH [options] -- COMMAND ..."
+    parser.usage = (
+        "mcpenv measure CLIENT [options]\n       mcpenv measure [CLIENT] --writes PATH [options] -- COMMAND ..."
+    )
     parser.add_argument("client", nargs="?", metavar="CLIENT", help="a client's name, or a profile")
     parser.add_argument("--program", metavar="PATH", help="the client's program (default: the one on PATH)")
     parser.add_argument("--writes", metavar="PATH", help="the config that COMMAND reads; a scratch copy is written")

@@ -18,7 +18,8 @@ from mcpenv.model.value import Reference, Role
 _FILE = "cline_mcp_settings.json"
 _TYPES: dict[str, Transport] = {"stdio": "stdio", "sse": "sse", "streamableHttp": "http"}
 _DIALECT = Dialect(
-    scan=by_pattern(r"\$\{env:(?P<name>[^}]+)\}", form=placeholders.DOLLAR_ENV), forms=frozenset({placeholders.DOLLAR_ENV})
+    scan=by_pattern(r"\$\{env:(?P<name>[^}]+)\}", form=placeholders.DOLLAR_ENV),
+    forms=frozenset({placeholders.DOLLAR_ENV}),
 )
 
 
@@ -80,7 +81,9 @@ def _predict(entry: Entry, inherited: inheritance.Inherited) -> None:
         entry.reject_type(_TYPES)
     transport = _TYPES.get(str(kind), "sse" if entry.has("url") and not entry.has("command") else "stdio")
     if transport == "stdio":
-        launch.start(entry, inherited, entry.table("env"), launch.elsewhere(entry.reading.host, "the editor's own folder"))
+        launch.start(
+            entry, inherited, entry.table("env"), launch.elsewhere(entry.reading.host, "the editor's own folder")
+        )
     else:
         request.read_url(entry, "url", transport)
         if any(obstacle.kind == "request" for obstacle in entry.server.obstacles):

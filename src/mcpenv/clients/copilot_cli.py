@@ -30,7 +30,13 @@ _WITHHELD = frozenset(
     COPILOT_PROVIDER_GHES_TOKEN COPILOT_LOKI_TOKEN_COMMAND""".split()
 )
 _WHY = "Copilot CLI keeps this name from servers"
-_TYPES: dict[str, Transport] = {"local": "stdio", "stdio": "stdio", "http": "http", "streamable-http": "http", "sse": "sse"}
+_TYPES: dict[str, Transport] = {
+    "local": "stdio",
+    "stdio": "stdio",
+    "http": "http",
+    "streamable-http": "http",
+    "sse": "sse",
+}
 _PROJECT_GRAMMAR = Grammar(comments=False, trailing_commas=False, bom=False)
 
 
@@ -41,7 +47,9 @@ def _scan(text: str) -> Iterator[Placeholder]:
     while match := opening.search(text, position):
         start, position = match.span()
         if not match[3]:
-            yield Placeholder(start, position, placeholders.BARE if match[1] else placeholders.BRACED, match[1] or match[2])
+            yield Placeholder(
+                start, position, placeholders.BARE if match[1] else placeholders.BRACED, match[1] or match[2]
+            )
         elif start + 1 in closing:
             position = closing[start + 1] + 1
             yield Placeholder(start, position, placeholders.DEFAULTED, match[2], text[match.end() : position - 1])
@@ -106,7 +114,9 @@ def _decide(reading: Reading, home: str | None) -> None:
     config, settings = (reading.peek(host.below(home, name)) for name in ("config.json", "settings.json"))
     switches = ["COPILOT_ALLOW_ALL", *["GITHUB_COPILOT_PROMPT_MODE_WORKSPACE_MCP"] * host.headless]
     is_trusted = bool(reading.configs) or any(host.environ.text(name) == "true" for name in switches)
-    folders = [folder for key in ("trustedFolders", "trusted_folders") for folder in (config.strings(key) if config else ())]
+    folders = [
+        folder for key in ("trustedFolders", "trusted_folders") for folder in (config.strings(key) if config else ())
+    ]
     is_trusted = is_trusted or any(host.contains(folder, host.cwd) for folder in folders)
     disabled = settings.strings("disabledMcpServers") if settings else ()
     servers = reading.forecast.servers
@@ -190,7 +200,11 @@ CLIENT = Client(
     borrows=(".mcp.json",),
     programs=("copilot",),
     facts=(
-        Fact("files", "measured", "`.mcp.json`, else `.github/mcp.json`, up to the git root; `~/.copilot/mcp-config.json`"),
+        Fact(
+            "files",
+            "measured",
+            "`.mcp.json`, else `.github/mcp.json`, up to the git root; `~/.copilot/mcp-config.json`",
+        ),
         Fact("precedence", "measured", "the nearest project file, then user; the winner is used whole"),
         Fact("syntax", "measured", "project files are strict JSON; the user file may have comments"),
         Fact("placeholders", "measured", "`${V}`, `$V`, `${V:-d}`"),

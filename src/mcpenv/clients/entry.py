@@ -75,7 +75,9 @@ class Entry:
         title, name = self.server.title, self.server.name
         consequence = "starts no server at all" if self.fatal else f'does not start "{name}"'
         fix = Fix(node.document, *changes, safe=safe) if changes else None
-        self.server.obstacles.append(Obstacle("entry", node, f"{cause}, so {title} {consequence}", help, fix, stops_all=self.fatal))
+        self.server.obstacles.append(
+            Obstacle("entry", node, f"{cause}, so {title} {consequence}", help, fix, stops_all=self.fatal)
+        )
         if self.fatal:
             self.reading.give_up(node.document.path)
 

@@ -182,6 +182,8 @@ def second_pass(first: Expansion, piece_of: Callable[[str], str], again: Callabl
             detail = "its value holds a $, which is expanded a second time"
             references.append(reference.changed(outcome="altered", detail=detail))
         else:
-            moved = [inner.changed(start=reference.start + reference.text.find(inner.text)) for inner in later.references]
+            moved = [
+                inner.changed(start=reference.start + reference.text.find(inner.text)) for inner in later.references
+            ]
             references += moved or [reference]
     return Expansion(second.text, tuple(references), first.exact and second.exact)

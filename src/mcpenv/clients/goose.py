@@ -36,7 +36,9 @@ _STORED = Value(None, "file", "Goose's secret store, without which the extension
 
 
 def _places(host: Host) -> dict[Scope, Place]:
-    folder = host.below(host.app_data(), "Block", "goose", "config") if host.is_windows else host.at_home(".config", "goose")
+    folder = (
+        host.below(host.app_data(), "Block", "goose", "config") if host.is_windows else host.at_home(".config", "goose")
+    )
     return places("extensions", user=host.below(folder, "config.yaml"))
 
 
@@ -69,7 +71,9 @@ def _predict(entry: Entry, inherited: inheritance.Inherited) -> None:
     elif not isinstance(entry.value("enabled"), bool):
         at, cause = entry.get("enabled") or entry.node, "enabled is not true or false"
         switch = Put((*entry.node.route, "enabled"), True)
-        entry.reject(at, cause if entry.has("enabled") else "enabled is missing", "write enabled: true", switch, safe=False)
+        entry.reject(
+            at, cause if entry.has("enabled") else "enabled is missing", "write enabled: true", switch, safe=False
+        )
     own = entry.table("env", "env" if entry.has("env") and not entry.has("envs") else "envs")
     for node in entry.items("env_keys"):
         if (name := str(node.data)) not in own:

@@ -104,7 +104,9 @@ def read_env_file(entry: Entry, field: Field | None, folder: str, *, multiline: 
 def misplace_env_file(entry: Entry, field: Field, where: str) -> None:
     """The client does not read a relative env file from the project."""
     server, project = entry.server, entry.spelling.project
-    message = f'{server.title} reads the env file "{field.shown}" {where}, and does not start "{server.name}" without it'
+    message = (
+        f'{server.title} reads the env file "{field.shown}" {where}, and does not start "{server.name}" without it'
+    )
     if project is None or field.reveal_written().startswith("~"):
         root, rest = entry.spelling.home or "", field.reveal_written().removeprefix("~/")
     else:
@@ -126,4 +128,6 @@ def _needs_cmd(entry: Entry, command: Field, *, certain: bool) -> None:
     changes = [Put(command.node.route, "cmd"), Put((*server.entry.route, key), words)] if key else []
     fix = Fix(command.node.document, *changes, safe=False) if changes else None
     help = f"start it as cmd /c {command.shown}"
-    server.obstacles.append(Obstacle("command", command.node, message, help, fix, certain, "error" if certain else "note"))
+    server.obstacles.append(
+        Obstacle("command", command.node, message, help, fix, certain, "error" if certain else "note")
+    )

@@ -7,7 +7,15 @@ from mcpenv.clients.client import Client, Fact
 from mcpenv.clients.entry import Entry
 from mcpenv.clients.reading import Reading
 
-_WINDOWS = (*inheritance.SDK_WINDOWS, "COMSPEC", "PATHEXT", "PROGRAMDATA", "PROGRAMFILES(X86)", "PROGRAMW6432", "WINDIR")
+_WINDOWS = (
+    *inheritance.SDK_WINDOWS,
+    "COMSPEC",
+    "PATHEXT",
+    "PROGRAMDATA",
+    "PROGRAMFILES(X86)",
+    "PROGRAMW6432",
+    "WINDIR",
+)
 
 
 def _load(reading: Reading) -> None:

@@ -95,7 +95,9 @@ def _predict_all(reading: Reading, settings: SettingsLayers, folder: str | None)
     environ = _with_files(host, settings, folder)
     inherited = _inherited(host, environ)
     # Settings are expanded before the files are loaded, and see them only because a session restarts itself.
-    expander = Expander(_DIALECT, host.environ if host.environ.text("QWEN_CODE_NO_RELAUNCH") else environ, reading.budget)
+    expander = Expander(
+        _DIALECT, host.environ if host.environ.text("QWEN_CODE_NO_RELAUNCH") else environ, reading.budget
+    )
     for scope, node in settings.entries:
         is_shared = ends_with(node.document.path, CLIENT.borrows)
         spelling, fills = (_SHARED_SPELLING, None) if is_shared else (_SPELLING, expander)

@@ -81,7 +81,9 @@ CLIENT = Client(
         Fact("inheritance", "source", "everything; the start-up files of `$SHELL -c` can override it"),
         Fact("dotenv", "source", "not read, nor is the project's direnv"),
         Fact("cwd", "source", "the project's root; there is no `cwd`"),
-        Fact("launcher", "documented", "a login shell's environment is read at start, and servers may start before that"),
+        Fact(
+            "launcher", "documented", "a login shell's environment is read at start, and servers may start before that"
+        ),
         Fact("windows", "source", "the command runs in a shell; an argument that starts with `$V` arrives respelled"),
         Fact("logs", "source", "`Zed.log` in `~/Library/Logs/Zed`, `~/.local/share/zed/logs` or `%LOCALAPPDATA%\\Zed`"),
     ),

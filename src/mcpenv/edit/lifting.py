@@ -91,7 +91,9 @@ class _Lifter:
             return (".",)
         if found.name and placeholders.is_name(found.name):
             return (Variable(found.name, found.default),)
-        label = slot.key if slot.role == "env" else f"{self._server.name} {slot.key if slot.role == 'headers' else slot}"
+        label = (
+            slot.key if slot.role == "env" else f"{self._server.name} {slot.key if slot.role == 'headers' else slot}"
+        )
         label = found.shown.partition(":")[2][:-1] if found.text.startswith("${input:") else label
         name = re.sub(r"[\W_]+|^(?=\d)", "_", label, flags=re.ASCII).upper()
         self.replaced[slot] = f"{found.shown} cannot be carried over; the variable {name} takes its place"

@@ -68,7 +68,8 @@ def place(
     findings = [
         finding
         for finding in (findings_in(forecast) if ours else ())
-        if finding.severity != "note" and (finding.prediction in ours if finding.prediction else finding.rule == "config")
+        if finding.severity != "note"
+        and (finding.prediction in ours if finding.prediction else finding.rule == "config")
     ]
     return Placement(target, rewrite, servers, notes, forecast, findings)
 

@@ -49,10 +49,15 @@ def findings_in(forecast: Forecast, *, ignore: Iterable[str] = ()) -> list[Findi
         found += _causes(subject, every if server.in_use else for_unused)
 
     # Layers that are merged share their values, so a fault can be met twice.
-    unique = {(f.rule, f.client, f.file, f.node and f.node.route, f.message, f.reference and f.reference.start): f for f in found}
+    unique = {
+        (f.rule, f.client, f.file, f.node and f.node.route, f.message, f.reference and f.reference.start): f
+        for f in found
+    }
     kept = [f for f in unique.values() if f.rule not in ignored and f.rule not in settings.of(f.server).ignore]
     clients = list(forecast.titles)
-    return sorted(kept, key=lambda finding: (clients.index(finding.client), finding.file, finding.line or 0, finding.column or 0))
+    return sorted(
+        kept, key=lambda finding: (clients.index(finding.client), finding.file, finding.line or 0, finding.column or 0)
+    )
 
 
 def _causes(subject: Subject, checks: dict[str, _Check]) -> Iterator[Finding]:

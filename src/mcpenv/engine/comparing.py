@@ -56,7 +56,9 @@ def compare(server: Prediction, clients: Iterable[Client], readers: Iterable[Pre
         for index, is_wanted in enumerate(wanted)
         if is_wanted or any(row[index] != first[index] for key, row in table.items() if copies[key])
     ]
-    rows = [Row(*key, [Cell(row[index][0], row[index] != first[index]) for index in shown]) for key, row in table.items()]
+    rows = [
+        Row(*key, [Cell(row[index][0], row[index] != first[index]) for index in shown]) for key, row in table.items()
+    ]
     written = {labels[index]: fields[index - 1].shown for index in shown if 0 < index <= len(fields)}
     return Comparison(server, [labels[index] for index in shown], rows, written)
 

@@ -59,7 +59,9 @@ class _Reader:
         manifest = table.get("server-json")
         if manifest and not isinstance(manifest.data, str):
             _fail(manifest, f"{manifest.label()} must be a path in quotes")
-        return ServerSettings(tuple(table.strings("require")), manifest and self._path(manifest), _rule_names(table), table)
+        return ServerSettings(
+            tuple(table.strings("require")), manifest and self._path(manifest), _rule_names(table), table
+        )
 
     def _path(self, node: Node) -> str:
         return self._host.resolve(self._host.path.dirname(node.document.path), node.data)

@@ -18,5 +18,7 @@ def size(count: int) -> str:
 
 
 VALUE_TOO_LONG = f"a value grows past mcpenv's limit of {size(VALUE_CHARS)} when it is expanded"
-TOO_MANY_PLACEHOLDERS = f"a value needs more than mcpenv's limit of {PLACEHOLDERS:,} substitutions; does it name itself?"
+TOO_MANY_PLACEHOLDERS = (
+    f"a value needs more than mcpenv's limit of {PLACEHOLDERS:,} substitutions; does it name itself?"
+)
 TOO_MUCH_EXPANDED = f"its placeholders insert more than mcpenv's limit of {size(EXPANDED_CHARS)}"

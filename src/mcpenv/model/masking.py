@@ -73,7 +73,9 @@ def mask_key(key: str) -> str:
     name, separator, rest = [*re.split(r"(=|:)", key, maxsplit=1), "", ""][:3]
     if separator == "=" or names_credential(name) or rest.startswith(" ") or "@" in rest:
         rest = MASK * len(rest)
-    return re.sub(r"[\w.+-]{16,}", lambda run: MASK * len(run[0]) if is_random(run[0]) else run[0], name + separator + rest)
+    return re.sub(
+        r"[\w.+-]{16,}", lambda run: MASK * len(run[0]) if is_random(run[0]) else run[0], name + separator + rest
+    )
 
 
 def scrub(text: str, secrets: Iterable[str]) -> str:

@@ -18,10 +18,16 @@ if TYPE_CHECKING:
 
 _Rows = list[tuple[str, ...]]
 _STATUS_COLOURS = {"starts": "green", "needs-approval": "yellow", "fails": "red"}
-_ANSWERS = {True: ("green", "yes", "reaches"), False: ("red", "no", "does not reach"), None: ("yellow", "maybe", "may reach")}
+_ANSWERS = {
+    True: ("green", "yes", "reaches"),
+    False: ("red", "no", "does not reach"),
+    None: ("yellow", "maybe", "may reach"),
+}
 
 
-def render_server(server: Prediction, style: Style, *, everything: bool = False, show_values: bool = False) -> list[str]:
+def render_server(
+    server: Prediction, style: Style, *, everything: bool = False, show_values: bool = False
+) -> list[str]:
     view = _View(server, everything, show_values)
     sections = view.local() if server.transport == "stdio" else view.remote()
     sections = {"why": [(server.reason,)] if server.reason else [], **sections, "note": view.notes()}
@@ -61,7 +67,9 @@ def render_comparison(comparison: Comparison, style: Style) -> list[str]:
 
 def _heading(server: Prediction, style: Style) -> str:
     middle = printable(f" · {server.title} · {_where(server)} ({server.scope}) · ")
-    return style("bold", printable(server.name)) + middle + style(_STATUS_COLOURS.get(server.status, "dim"), server.status)
+    return (
+        style("bold", printable(server.name)) + middle + style(_STATUS_COLOURS.get(server.status, "dim"), server.status)
+    )
 
 
 def _where(server: Prediction) -> str:
@@ -93,7 +101,9 @@ class _View:
     def remote(self) -> dict[str, _Rows]:
         server, url = self._server, self._server.url
         return {
-            "url": [(self._text(url), server.transport), *[(url.size, url.origin)] * bool(url.references)] if url else [],
+            "url": [(self._text(url), server.transport), *[(url.size, url.origin)] * bool(url.references)]
+            if url
+            else [],
             "headers": [self._row(name, value) for name, value in server.headers.items()] + self._left_out("headers"),
         }
 
@@ -103,12 +113,16 @@ class _View:
         return [(note,) for note in (*said, server.remark) if note]
 
     def _variables(self, env: Mapping[str, Value], withheld: Mapping[str, str], verb: str = "withheld") -> _Rows:
-        own = {name: value for name, value in env.items() if isinstance(value, Field) or value.kind in ("config", "file")}
+        own = {
+            name: value for name, value in env.items() if isinstance(value, Field) or value.kind in ("config", "file")
+        }
         rest = {name: env[name] for name in sorted(env) if name not in own}
         named = {field.key for field in self._server.fields if field.role == "env"}
         rows = [self._row(name, value) for name, value in (own | rest if self._everything else own).items()]
         rows += self._left_out("env") if verb == "withheld" else []
-        rows += [(mask_key(name), verb, why) for name, why in sorted(withheld.items()) if self._everything or name in named]
+        rows += [
+            (mask_key(name), verb, why) for name, why in sorted(withheld.items()) if self._everything or name in named
+        ]
         kinds = Counter(value.kind for value in rest.values())
         inherited = "inherited" if self._server.inheritance_known else "perhaps inherited"
         counts = (kinds["inherited"], inherited), (kinds["injected"], "injected"), (len(withheld.keys() - named), verb)

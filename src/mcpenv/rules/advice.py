@@ -68,7 +68,11 @@ def certainty(server: Prediction, reference: Reference) -> Severity:
     if reference.form in (placeholders.BARE, placeholders.PERCENT):
         is_meant = bool(name and (server.parent.text(name) or names_credential(name)))
         # On Windows, a batch file such as npx runs through cmd, which fills %V% itself.
-        return "error" if is_meant and not (server.host.is_windows and reference.form == placeholders.PERCENT) else "warning"
+        return (
+            "error"
+            if is_meant and not (server.host.is_windows and reference.form == placeholders.PERCENT)
+            else "warning"
+        )
     return "warning" if reference.form == placeholders.OTHER and not name else "error"
 
 
@@ -100,7 +104,9 @@ def whereabouts(server: Prediction, name: str | None, memo: dict[object, object]
 
 def _defined_in_dotenv(host: Host) -> dict[str, tuple[str, int]]:
     folders = host.up_to_git_root() or [host.cwd]
-    paths = [path for folder in folders for name in _DOTENV_FILES if host.files.is_file(path := host.resolve(folder, name))]
+    paths = [
+        path for folder in folders for name in _DOTENV_FILES if host.files.is_file(path := host.resolve(folder, name))
+    ]
     defined: dict[str, tuple[str, int]] = {}
     for path in reversed(paths):
         from mcpenv.syntax import dotenv

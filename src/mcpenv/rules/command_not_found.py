@@ -80,7 +80,9 @@ def _missing(subject: Subject, command: Field, message: str) -> Finding:
     host, text = subject.host, command.reveal_known()
     if has_folder(host, text) and (path := subject.inside.path_of(command)) and host.files.is_file(path):
         message = f'the command "{command.shown}" of {subject.name} is not executable'
-        return subject.finding("error", message, help="make it so with chmod +x, or start it through its interpreter", at=command)
+        return subject.finding(
+            "error", message, help="make it so with chmod +x, or start it through its interpreter", at=command
+        )
     name = host.path.basename(text.replace("\\", "/"))
     found = _elsewhere(subject, name) if name and not command.holds_variable else None
     if found is None:
@@ -124,7 +126,9 @@ def _missing_interpreter(subject: Subject, program: str) -> str | None:
 def _is_missing_inside(subject: Subject, command: Field) -> bool:
     inside, host = subject.inside, subject.host
     path = inside.env.find("PATH")
-    if not (inside.searchable and inside.complete and inside.folder and command.exact and path) or inside.left_unfilled(command):
+    if not (inside.searchable and inside.complete and inside.folder and command.exact and path) or inside.left_unfilled(
+        command
+    ):
         return False
     text = command.reveal_known()
     if is_foreign_path(host, text) or is_misplaced(subject, command) or (isinstance(path, Field) and not path.exact):
@@ -148,11 +152,15 @@ def _extend_path(subject: Subject, folder: str) -> tuple[str, list[Change]]:
     rest = spelling.reference("PATH", "env") or _SYSTEM_PATH
     text = f"{folder}:{own.reveal_written() if isinstance(own, Field) and not own.by_name else rest}"
     shown = f"{folder}:..." if isinstance(own, Field) else text
-    return f"write {spelling.example(spelling.env, {'PATH': shown})}", [Put((*subject.server.entry.route, spelling.env, "PATH"), text)]
+    return f"write {spelling.example(spelling.env, {'PATH': shown})}", [
+        Put((*subject.server.entry.route, spelling.env, "PATH"), text)
+    ]
 
 
 def _found_at(subject: Subject, name: str, found: Install) -> str:
-    return f"{name} is at {subject.host.display(found.path)}{f' ({found.by})' * bool(found.by)}, which is not on that PATH"
+    return (
+        f"{name} is at {subject.host.display(found.path)}{f' ({found.by})' * bool(found.by)}, which is not on that PATH"
+    )
 
 
 def _whose_path(subject: Subject, command: str) -> str | None:

@@ -33,9 +33,17 @@ def by_name(subject: Subject, field: Field, name: str, *, prefix: str = "") -> C
         listed = entry.get(spelling.forward)
         names = [*(subject.server.entry.strings(spelling.forward)), name]
         example = spelling.example(spelling.forward, list(dict.fromkeys(names)))
-        change = Insert((*listed.route, len(listed.items())), name) if listed else Put((*entry.route, spelling.forward), names)
+        change = (
+            Insert((*listed.route, len(listed.items())), name)
+            if listed
+            else Put((*entry.route, spelling.forward), names)
+        )
         changes = [] if name in names[:-1] else [change]
-    elif field.role == "headers" and spelling.bearer and (field.key.lower(), prefix.lower()) == ("authorization", "bearer "):
+    elif (
+        field.role == "headers"
+        and spelling.bearer
+        and (field.key.lower(), prefix.lower()) == ("authorization", "bearer ")
+    ):
         example, changes = spelling.example(spelling.bearer, name), [Put((*entry.route, spelling.bearer), name)]
     elif field.role == "headers" and spelling.header_variables and not prefix:
         example = spelling.example(spelling.header_variables, {field.key: name})

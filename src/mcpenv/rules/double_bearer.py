@@ -55,7 +55,9 @@ def check(subject: Subject) -> Iterator[Finding]:
             continue
         message = f"{subject.label(field)} reaches {subject.name} with the word Bearer twice"
         if re.search(_DOUBLED, written):
-            yield subject.finding("error", message, help="remove one", at=field, fix=rewritten(field, re.sub(_DOUBLED, "", written)))
+            yield subject.finding(
+                "error", message, help="remove one", at=field, fix=rewritten(field, re.sub(_DOUBLED, "", written))
+            )
         for reference in field.references:
             filled_inside = reference.is_faulty and reference.name and subject.inside.fills(field, reference)
             variable = server.env.find(reference.name or "") if filled_inside else reference.variable

@@ -51,7 +51,9 @@ def check(subject: Subject) -> Iterator[Finding]:
         if reference.outcome == "doubtful":
             # Without a form that is known to work there is nothing to advise.
             severity = "warning" if is_read and cure.fix and subject.spelling.variable and not server.remark else "note"
-            message = f"it is not known whether {title} reads {reference.shown} here, so it may be sent empty or as written"
+            message = (
+                f"it is not known whether {title} reads {reference.shown} here, so it may be sent empty or as written"
+            )
         else:
             severity = advice.certainty(server, reference)
             cause = reference.detail or f"{title} does not read {reference.shown}"
@@ -67,7 +69,9 @@ def _cure(subject: Subject, field: Field, reference: Reference) -> Cure:
     if reference.form == placeholders.NESTED:
         default = None
     if not (name and placeholders.is_name(name)):
-        return Cure(f"put the value in a variable, and write {spelling.reference('NAME', field.role) or 'it in a field that is expanded'}")
+        return Cure(
+            f"put the value in a variable, and write {spelling.reference('NAME', field.role) or 'it in a field that is expanded'}"
+        )
     right = spelling.reference(name, field.role, default) or spelling.reference(name, field.role)
     if right is None or right == reference.text:
         return Cure(f"name the client with --client, or make sure that it reads {reference.shown}")

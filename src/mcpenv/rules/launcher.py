@@ -53,9 +53,16 @@ def check(subject: Subject) -> Iterator[Finding]:
         name = reference.shown_name
         if name and name.upper() not in _EVERYWHERE and reference.variable and reference.variable.source == THIS_SHELL:
             message = f"{subject.name} needs {name}, and {advice.launcher_doubt(server, name)}"
-            yield subject.finding("note", message, help=f"{_HELP}, or start it from this shell", at=field, reference=reference)
+            yield subject.finding(
+                "note", message, help=f"{_HELP}, or start it from this shell", at=field, reference=reference
+            )
     command, program = server.command, server.program
-    if not (command and program) or command.holds_variable or host.is_windows or has_folder(host, command.reveal_known()):
+    if (
+        not (command and program)
+        or command.holds_variable
+        or host.is_windows
+        or has_folder(host, command.reveal_known())
+    ):
         return
     folder = host.path.dirname(program)
     if folder not in _SYSTEM_FOLDERS and not isinstance(server.env.find("PATH"), Field):

@@ -32,7 +32,12 @@ def find_literal(field: Field) -> Literal | None:
         return Literal(0, len(text), is_certain=True)
     for start, end, is_local in _candidates(text, field):
         word = text[start:end].rstrip()
-        if len(word) < 6 or re.match(_NO_SECRET, word) or re.search(r"\s|[`{<]|\$[({]|^[$%]", word) or is_stand_in(word):
+        if (
+            len(word) < 6
+            or re.match(_NO_SECRET, word)
+            or re.search(r"\s|[`{<]|\$[({]|^[$%]", word)
+            or is_stand_in(word)
+        ):
             continue
         is_random = len(word) >= 8 and not is_plain(word)
         is_long = len(word) >= 16 and not re.search(_MADE_UP, word)

@@ -68,19 +68,27 @@ def check(subject: Subject) -> Iterator[Finding]:
 def _cure(subject: Subject, field: Field, reference: Reference) -> Cure:
     spelling, written = subject.spelling, field.reveal_written()
     name = reference.shown_name
-    if name and reference.end == len(written) and (cure := cures.by_name(subject, field, name, prefix=written[: reference.start])):
+    if (
+        name
+        and reference.end == len(written)
+        and (cure := cures.by_name(subject, field, name, prefix=written[: reference.start]))
+    ):
         if cure.fix and reference.default:
             cure.fix.safe = False  # the default is lost
         return cure
     if name and (name, written) == (field.key, reference.text) and subject.server.inherits(name):
         return Cure(f"remove it: the server inherits {name}", Fix(field.node.document, Remove(field.node.route)))
     if field.role == "env" and spelling.forward:
-        return Cure(f"export the whole value as {field.key}, and write {spelling.example(spelling.forward, [field.key])}")
+        return Cure(
+            f"export the whole value as {field.key}, and write {spelling.example(spelling.forward, [field.key])}"
+        )
     if field.role == "headers" and spelling.header_variables:
         example = spelling.example(spelling.header_variables, {field.key: "NAME"})
         return Cure(f"export the header's whole value under one name, and write {example}")
     if field.role == "env":
-        return Cure(f"put {field.key} in a private file and start the server with: mcpenv run --env-file PATH -- COMMAND")
+        return Cure(
+            f"put {field.key} in a private file and start the server with: mcpenv run --env-file PATH -- COMMAND"
+        )
     if field.role in ("command", "args"):
         source = advice.pass_on(subject.server, name) if name and spelling.forward else "give it --env-file PATH"
         return Cure(f"start the server with `mcpenv run -- COMMAND`, which fills ${{{name or 'NAME'}}}, and {source}")

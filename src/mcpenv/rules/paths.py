@@ -34,7 +34,9 @@ def meant_folder(subject: Subject, field: Field) -> str | None:
     host, written = subject.host, ignored_folder(subject)
     bases = [host.cwd, *([project_of(subject)] if subject.is_shared else []), *filter(None, [host.git_root()])]
     named = [host.resolve(base, host.expand_home(written.data)) for base in bases] if written else []
-    return next((base for base in (*named, *bases) if host.files.exists(host.resolve(base, field.reveal_known()))), None)
+    return next(
+        (base for base in (*named, *bases) if host.files.exists(host.resolve(base, field.reveal_known()))), None
+    )
 
 
 def is_misplaced(subject: Subject, command: Field) -> bool:

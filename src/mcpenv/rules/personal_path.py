@@ -44,7 +44,9 @@ def check(subject: Subject) -> Iterator[Finding]:
             yield subject.finding(
                 "note",
                 f"{subject.label(field)} of {subject.name} lies in one person's home folder, so it fails for others",
-                help=f"write {placeholder} for the home folder" if placeholder else "write a path relative to the project",
+                help=f"write {placeholder} for the home folder"
+                if placeholder
+                else "write a path relative to the project",
                 at=field,
                 fix=rewritten(field, placeholder + written[home.end() :], safe=False) if placeholder else None,
             )

@@ -62,7 +62,9 @@ def check(subject: Subject) -> Iterator[Finding]:
             help=cure.help + ("; if it was ever committed, rotate it" if is_shared else ""),
             at=field,
             variable=field.key if field.role == "env" and is_plain(field.key) else None,
-            notes=["other users of this machine can see arguments in the process list" if field.role == "args" else None],
+            notes=[
+                "other users of this machine can see arguments in the process list" if field.role == "args" else None
+            ],
             fix=cure.fix,
         )
 
@@ -98,7 +100,9 @@ def _cure(subject: Subject, field: Field, literal: Literal) -> Cure:
     if reference := subject.spelling.reference(name, field.role):
         cure = Cure(f"write {reference} in its place", rewritten(field, before + reference + after))
     elif after or not (by_name := cures.by_name(subject, field, name, prefix=before)):
-        return Cure(f"move it to a private file as {name}, and start the server with: mcpenv run --env-file PATH -- COMMAND")
+        return Cure(
+            f"move it to a private file as {name}, and start the server with: mcpenv run --env-file PATH -- COMMAND"
+        )
     else:
         cure = by_name
     return cure if holder else Cure(f"export the value as {name}, restart {subject.title}, then {cure.help}")

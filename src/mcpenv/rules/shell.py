@@ -54,8 +54,14 @@ def check(subject: Subject) -> Iterator[Finding]:
         elif "~" in text and re.match(r"(?:--?[\w-]+=)?~(?:[/\\]|$)", text) and field.role not in ("url", "headers"):
             yield _tilde(subject, field)
         elif "op://" in text and re.match(r"(?:Bearer )?op://", text):
-            message = f"nothing resolves the op:// reference in {subject.label(field)}, so {subject.name} gets it as text"
-            help = "start the server with: op run -- COMMAND" if field.role == "env" else f"start {subject.title} with op run"
+            message = (
+                f"nothing resolves the op:// reference in {subject.label(field)}, so {subject.name} gets it as text"
+            )
+            help = (
+                "start the server with: op run -- COMMAND"
+                if field.role == "env"
+                else f"start {subject.title} with op run"
+            )
             yield subject.finding("warning" if subject.inside.complete else "note", message, help=help, at=field)
         elif field.role == "args" and field.reveal_written() in _OPERATORS:
             message = f"no shell runs, so {subject.name} gets {field.reveal_written()} as an argument"
@@ -74,7 +80,9 @@ def is_command_line(subject: Subject, field: Field) -> bool:
 def _substitution(subject: Subject, field: Field) -> Finding:
     server, what = subject.server, "$(...)" if "$(" in field.reveal_written() else "the command in backticks"
     placeholder = subject.spelling.reference(field.key if field.role == "env" else "NAME", field.role)
-    cure = [f"export the result and write {placeholder}"] * bool(placeholder) + [_IN_A_SHELL] * (server.transport == "stdio")
+    cure = [f"export the result and write {placeholder}"] * bool(placeholder) + [_IN_A_SHELL] * (
+        server.transport == "stdio"
+    )
     return subject.finding(
         "error",
         f"nothing runs {what} in {subject.label(field)}, so {subject.name} gets it as text",
@@ -120,4 +128,6 @@ def _command_line(subject: Subject, field: Field) -> Finding:
         message = f"{subject.title} takes the whole of command for a program's name, so it cannot start {subject.name}"
     where = f"in {spelling.args}" if spelling.args else "as further items"
     help = _IN_A_SHELL if needs_shell else f"keep only the program in command, and list the rest {where}"
-    return subject.finding(severity, message, help=help, at=field, fix=None if needs_shell else rewritten(field, program, *changes))
+    return subject.finding(
+        severity, message, help=help, at=field, fix=None if needs_shell else rewritten(field, program, *changes)
+    )

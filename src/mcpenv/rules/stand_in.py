@@ -35,7 +35,9 @@ from mcpenv.model.credentials import is_stand_in, names_credential
 from mcpenv.model.finding import Finding
 from mcpenv.rules.rule import Subject
 
-_HINT = re.compile(r"<|your|path.to|here|change|replace|xxx|\*\*\*|\.\.\.|…|\[|todo|placeholder|redacted|insert|paste", re.I)
+_HINT = re.compile(
+    r"<|your|path.to|here|change|replace|xxx|\*\*\*|\.\.\.|…|\[|todo|placeholder|redacted|insert|paste", re.I
+)
 # Elsewhere than in a credential, "todo" or "put-item" may be just what is meant.
 _UNMISTAKABLE = r"(?i)<(?:[\w ]+[-_ ][\w -]+|(?-i:[A-Z]+)|token|key|password)>|your[-_ ][\w -]+|[\w -]+[-_]here"
 _PATH = r"(?i)(?:^|[=:])(?:[/\\](?:absolute|full))?[/\\]?path[/\\]to[/\\]"
@@ -57,7 +59,9 @@ def check(subject: Subject) -> Iterator[Finding]:
             is_secret = placeholder and names_credential(field.key)
             help = f"export the real value and write {placeholder}" if is_secret else "put the real value in its place"
             message = f"{label} holds a stand-in instead of a real value, and {subject.name} gets it as it is"
-            yield subject.finding("warning", message, help=help, at=field, variable=field.key if field.role == "env" else None)
+            yield subject.finding(
+                "warning", message, help=help, at=field, variable=field.key if field.role == "env" else None
+            )
 
 
 def _holds_stand_in(text: str, key: str) -> bool:
@@ -68,6 +72,8 @@ def _holds_stand_in(text: str, key: str) -> bool:
     whole = re.sub(r"(?i)^(?:bearer|token|basic) +", "", text.strip())
     assigned = re.findall(r"([\w-]+)(?:=|: *)(?i:bearer +)?([^&=]+)$|[?&]([\w-]+)=([^&]+)", text)
     pairs = [(key, whole), *((a or c, b or d) for a, b, c, d in assigned)]
-    if any(is_stand_in(value) if names_credential(name) else re.fullmatch(_UNMISTAKABLE, value) for name, value in pairs):
+    if any(
+        is_stand_in(value) if names_credential(name) else re.fullmatch(_UNMISTAKABLE, value) for name, value in pairs
+    ):
         return True
     return "://" in text and any(re.fullmatch(_UNMISTAKABLE, part) for part in re.split(r"[/:@.]", text))

@@ -155,7 +155,9 @@ def _other_transport(subject: Subject, node: Node, meaning: str) -> Iterator[Fin
         message = f"{subject.name} is remote and gets no environment, so {listed(lost)} never reaches it"
         help = advice.send_token(server, secret) if secret else f"send the value in {subject.spelling.headers}"
         is_served = bool(server.headers or named)
-    yield subject.finding("warning" if secret and not is_served else "note", message, help=help, at=node, variable=secret)
+    yield subject.finding(
+        "warning" if secret and not is_served else "note", message, help=help, at=node, variable=secret
+    )
 
 
 def _written(node: Node) -> str:

@@ -53,7 +53,9 @@ CLIENT = Client(
         Fact("unset", "measured", "sent as written"),
         Fact("empty", "measured", "empty, even with a default"),
         Fact("inheritance", "measured", "everything but `OTEL_*` and a few of its own; `env` in settings is added"),
-        Fact("guarded", "measured", "about 130 credential names, such as `NPM_TOKEN`, read as empty in url and headers"),
+        Fact(
+            "guarded", "measured", "about 130 credential names, such as `NPM_TOKEN`, read as empty in url and headers"
+        ),
         Fact("dotenv", "measured", "not read"),
         Fact("cwd", "measured", "the launch folder; `cwd` is ignored"),
         Fact("approval", "measured", "asks about the folder and each project server; `claude -p` asks nothing"),

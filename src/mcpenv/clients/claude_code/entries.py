@@ -24,7 +24,9 @@ _DIALECT = Dialect(
 )
 _TYPES: dict[str, Transport] = {"stdio": "stdio", "http": "http", "streamable-http": "http", "sse": "sse", "ws": "http"}
 _RESERVED = frozenset({"workspace", "claude-in-chrome", "computer-use", "Claude Preview", "Claude Browser"})
-_FORCED = inheritance.injected("Claude Code", CLAUDE_CODE_LAUNCHED_BY_SESSION_IDS=None, CLAUDE_CODE_CHILD_NOTES_DIR=None)
+_FORCED = inheritance.injected(
+    "Claude Code", CLAUDE_CODE_LAUNCHED_BY_SESSION_IDS=None, CLAUDE_CODE_CHILD_NOTES_DIR=None
+)
 _PROJECT_DIR = "Claude Code gives CLAUDE_PROJECT_DIR to servers, but outside a plugin not to placeholders"
 
 
@@ -32,7 +34,9 @@ class ClaudeExpander(Expander):
     """Headers get a second pass, which in `claude -p` is the first to see the project's settings."""
 
     def __init__(self, reading: Reading, settings: Settings, built_in: Mapping[str, Value] | None = None) -> None:
-        super().__init__(_DIALECT, settings.early if reading.host.headless else settings.environ, reading.budget, built_in)
+        super().__init__(
+            _DIALECT, settings.early if reading.host.headless else settings.environ, reading.budget, built_in
+        )
         self._later = Expander(_DIALECT, settings.environ, reading.budget)
 
     def substitute(self, text: str, role: Role) -> Expansion:

@@ -25,7 +25,11 @@ def load(reading: Reading) -> None:
         folder = reading.host.path.dirname(path.removesuffix(plugins.MANIFEST))
         # Whoever checks a plugin's own files means them as the plugin.
         is_plugin = reading.host.files.is_file(reading.host.resolve(folder, plugins.MANIFEST))
-        if is_plugin and ends_with(path, (".mcp.json", plugins.MANIFEST)) and (reading.configs or reading.host.portable):
+        if (
+            is_plugin
+            and ends_with(path, (".mcp.json", plugins.MANIFEST))
+            and (reading.configs or reading.host.portable)
+        ):
             plugins.load_plugin(reading, settings, "plugin", folder)
             return []
         return read("project", reading.load(path, STRICT))

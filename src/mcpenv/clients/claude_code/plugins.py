@@ -24,7 +24,9 @@ class _PluginExpander(ClaudeExpander):
         host = reading.host
         data = host.below(config_folder(host), "plugins", "data", re.sub(r"[^\w-]", "-", key))
         paths = {"CLAUDE_PLUGIN_ROOT": root, "CLAUDE_PLUGIN_DATA": data, "CLAUDE_PROJECT_DIR": host.cwd}
-        super().__init__(reading, settings, {name: Value(path, "injected", "Claude Code") for name, path in paths.items()})
+        super().__init__(
+            reading, settings, {name: Value(path, "injected", "Claude Code") for name, path in paths.items()}
+        )
         self.dialect = self.dialect._replace(scan=_SCAN)
         self._saved = settings.value("pluginConfigs", key, "options")
         self._manifest = manifest

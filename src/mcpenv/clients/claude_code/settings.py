@@ -30,7 +30,9 @@ def project_folder(host: Host) -> str:
 
 def managed_folder(host: Host) -> str | None:
     return host.machine_folder(
-        linux="/etc/claude-code", macos="/Library/Application Support/ClaudeCode", windows=r"C:\Program Files\ClaudeCode"
+        linux="/etc/claude-code",
+        macos="/Library/Application Support/ClaudeCode",
+        windows=r"C:\Program Files\ClaudeCode",
     )
 
 

@@ -101,7 +101,9 @@ CLIENT = Client(
         Fact("files", "documented", "`/etc/codex/config.toml`, below the rest"),
         Fact("precedence", "measured", "the nearest wins; entries are merged key by key"),
         Fact("syntax", "measured", "TOML 1.1; one invalid entry stops every server"),
-        Fact("placeholders", "measured", "none; pass by name with `env_vars`, `bearer_token_env_var`, `env_http_headers`"),
+        Fact(
+            "placeholders", "measured", "none; pass by name with `env_vars`, `bearer_token_env_var`, `env_http_headers`"
+        ),
         Fact("unset", "measured", "left out; without its bearer token the server fails"),
         Fact("empty", "measured", "passed in `env_vars`, else as unset"),
         Fact("inheritance", "measured", "a short list, certificate paths and `env_vars`"),

@@ -93,7 +93,9 @@ class Launcher:
         certificates = {name: value for name, value in self._certificates.items() if name.upper() not in written}
         own = forwarded | certificates | literal
         entry.read_command()
-        launch.set_environment(entry.server, self._inherited, {k: v for k, v in own.items() if k.upper() not in _REMOVED})
+        launch.set_environment(
+            entry.server, self._inherited, {k: v for k, v in own.items() if k.upper() not in _REMOVED}
+        )
         for name, value in own.items():
             if name.upper() in _REMOVED and isinstance(value, Field):
                 launch.drop(entry.server, value, "Codex removes this name from every server", "use another name")

@@ -25,7 +25,9 @@ _LOADER_NAMES = frozenset(
 
 def predict_all(reading: Reading, settings: SettingsLayers, home: str | None) -> None:
     host = reading.host
-    environ = _with_dotenv(host, settings, home).overlaid(inheritance.injected(reading.title, GEMINI_CLI_NO_RELAUNCH="true"))
+    environ = _with_dotenv(host, settings, home).overlaid(
+        inheritance.injected(reading.title, GEMINI_CLI_NO_RELAUNCH="true")
+    )
     filtered = redact(environ, settings)
     beneath = inheritance.injected(reading.title, GEMINI_CLI="1") | inheritance.sdk_defaults(host, environ, "").env
     inherited = filtered.adding({name: value for name, value in beneath.items() if name not in filtered.env})
@@ -70,7 +72,11 @@ def _is_trusted(host: Host, settings: SettingsLayers, home: str | None) -> bool:
         return False
     if switch("GEMINI_CLI_TRUST_WORKSPACE") in ("true", "false"):
         return switch("GEMINI_CLI_TRUST_WORKSPACE") == "true"
-    own = [root for root in settings.roots if not root.document.path.startswith(host.resolve(".gemini")) or host.cwd == home]
+    own = [
+        root
+        for root in settings.roots
+        if not root.document.path.startswith(host.resolve(".gemini")) or host.cwd == home
+    ]
     if any(root.value("security", "folderTrust", "enabled") is False for root in own):
         return True
     rules = switch("GEMINI_CLI_TRUSTED_FOLDERS_PATH") or host.below(home, ".gemini", "trustedFolders.json")

@@ -87,7 +87,9 @@ def _read_command(entry: Entry) -> None:
     command = entry.get("command")
     if command and isinstance(command.data, str):
         args = entry.get("args")
-        written = [node.document.as_written(node.route) or node.data for node in (command, *(args.items() if args else ()))]
+        written = [
+            node.document.as_written(node.route) or node.data for node in (command, *(args.items() if args else ()))
+        ]
         changes = [Put(command.route, written), *([Remove(args.route)] if args else [])]
         entry.reject(command, "command is a string, not a list", 'write "command": ["program", "argument"]', *changes)
         entry.read_command(command, args.items() if args else [])

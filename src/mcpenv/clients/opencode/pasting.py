@@ -77,7 +77,9 @@ class Paster(Expander):
         if "{file:" not in text or document.text[_line_start(document, start) : start].lstrip().startswith("//"):
             return text
         closed = text.rfind("}") + 1
-        return re.sub(r"\{file:([^}]+)\}", lambda match: self._content(document, match[1]), text[:closed]) + text[closed:]
+        return (
+            re.sub(r"\{file:([^}]+)\}", lambda match: self._content(document, match[1]), text[:closed]) + text[closed:]
+        )
 
     def _content(self, document: Document, name: str) -> str:
         host = self._host

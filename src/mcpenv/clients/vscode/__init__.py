@@ -17,7 +17,9 @@ def _user_folder(host: Host) -> str | None:
 
 
 def _places(host: Host) -> dict[Scope, Place]:
-    return places("servers", project=host.resolve(".vscode", "mcp.json"), user=host.below(_user_folder(host), "mcp.json"))
+    return places(
+        "servers", project=host.resolve(".vscode", "mcp.json"), user=host.below(_user_folder(host), "mcp.json")
+    )
 
 
 def _load(reading: Reading) -> None:
@@ -64,7 +66,9 @@ CLIENT = Client(
     from_launcher=True,
     runs_scripts=True,
     facts=(
-        Fact("files", "measured", "`.vscode/mcp.json` and `.mcp.json` here; `Code/User/mcp.json` in the app data folder"),
+        Fact(
+            "files", "measured", "`.vscode/mcp.json` and `.mcp.json` here; `Code/User/mcp.json` in the app data folder"
+        ),
         Fact("precedence", "measured", "in that order; the winner is used whole, and names ignore case"),
         Fact("syntax", "measured", "comments and trailing commas are accepted; servers stand under `servers`"),
         Fact("placeholders", "measured", "`${env:V}`, `${input:id}`, `${workspaceFolder}`; none in `.mcp.json`"),
@@ -72,7 +76,11 @@ CLIENT = Client(
         Fact("fields", "measured", "all, but not the start of a url; `$$` in a variable's value becomes `$`"),
         Fact("unset", "measured", "empty"),
         Fact("empty", "measured", "empty"),
-        Fact("inheritance", "measured", "everything but `DEBUG`, `NODE_OPTIONS` and three more; `PATH` in env is appended"),
+        Fact(
+            "inheritance",
+            "measured",
+            "everything but `DEBUG`, `NODE_OPTIONS` and three more; `PATH` in env is appended",
+        ),
         Fact("dotenv", "measured", "only `envFile`, which does not fill placeholders"),
         Fact("cwd", "measured", "`cwd`, else the opened folder; home for the user file"),
         Fact("launcher", "source", "on macOS and Linux a login shell's environment is read once, at start"),

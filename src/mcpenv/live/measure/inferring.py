@@ -120,9 +120,15 @@ def _placeholders(survey: Survey, recipe: Recipe, *, has_cwd: bool) -> dict[str,
         + [(text, role) for text in _FOLDER_FORMS],
     )
     forms += [placeholders.DEFAULTED] * (defaulted == "d")
-    forms += (form for (form, end), text in zip(_FOLDER_FORMS.items(), folders, strict=True) if (text or "").endswith(end))
+    forms += (
+        form for (form, end), text in zip(_FOLDER_FORMS.items(), folders, strict=True) if (text or "").endswith(end)
+    )
     outcomes = {None: "fails", "": "empty", form.replace("V", "PROBE_UNSET"): "written"}
-    section = {"forms": forms, "fields": fields + _path_fields(survey, form, has_cwd), "unset": outcomes.get(unset, "unknown")}
+    section = {
+        "forms": forms,
+        "fields": fields + _path_fields(survey, form, has_cwd),
+        "unset": outcomes.get(unset, "unknown"),
+    }
     section |= {"empty": "default"} if empty == "d" else {}
 
     names = dummy_environment(recipe)

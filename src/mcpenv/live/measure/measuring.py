@@ -16,7 +16,6 @@ from mcpenv.model.measurement import Measurement, Mismatch, Result
 from mcpenv.model.spelling import Spelling
 
 
-
 def measure(
     client: Client,
     recipe: Recipe,
