@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterator, Mapping
 from typing import Literal, NamedTuple
 
 from mcpenv.model import placeholders
+from mcpenv.model.masking import mask_key
 from mcpenv.model.prediction import Transport
 from mcpenv.model.value import Role
 

@@ -1,4 +1,4 @@
-"""What reaches a server in each slot of its definition, so that two clients, or a client and a wish, can be compared."""
+"""What reaches a server in each slot of its definition, to compare two clients, or a client and a wish."""
 
 from __future__ import annotations
 
@@ -83,7 +83,7 @@ def differing(slots: Iterable[Slot], definition: Definition, wanted: Delivery, g
             return None
         text, folder = value.reveal_known(), delivery.cwd
         if slot in definition.late:
-            text = fill(text, lambda name: (found := delivery.env.get(name)) and found.reveal_known(), [])
+            text = fill(text, lambda name: delivery.env[name].reveal_known() if name in delivery.env else None, [])
         if follows_folder and folder:
             text = RELATIVE.sub(lambda _: folder.reveal() or "\0", text, count=1)
         return text.strip() if slot.role == "headers" else text

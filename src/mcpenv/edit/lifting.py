@@ -45,7 +45,7 @@ def lift(server: Prediction, required: Iterable[str] = ()) -> Lifted:
 
 
 def needing(definition: Definition, server: Prediction, required: Iterable[str] = ()) -> Definition:
-    """The definition with the variables that its command line or project asks for, and that only the client can give."""
+    """The definition with the variables that its command line or project asks for, and only the client can give."""
     if server.transport != "stdio":
         return definition
     inside = unwrap(server)
