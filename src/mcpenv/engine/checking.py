@@ -76,7 +76,7 @@ def _causes(subject: Subject, checks: dict[str, _Check]) -> Iterator[Finding]:
             finding.rule = name
             if finding.severity != "note":
                 faulted.append(finding)
-                subject.explained.update(filter(None, [finding.variable]))
+                subject.account_for(finding)
         yield from findings
 
 

@@ -6,7 +6,6 @@ from typing import Literal, NamedTuple
 
 from mcpenv.model.fix import Fix, Insert, Put
 from mcpenv.model.prediction import Prediction
-from mcpenv.model.value import Field
 from mcpenv.rules import advice
 from mcpenv.rules.rule import Subject
 from mcpenv.wrappers.inside import Barrier
@@ -46,20 +45,6 @@ def lack(subject: Subject, name: str, barrier: Barrier | None) -> Lack:
     takes_exports = forwarding is None or _forwarding(server, name) or server.spelling.in_code
     help = _steps(forwarding, crossing, advice.export(server, name) if takes_exports else None)
     return Lack("unset", "it is not set", help, advice.whereabouts(server, name, subject.memo))
-
-
-def is_explained(subject: Subject, name: str) -> bool:
-    """Whether the entry tries to give this variable in a way that another rule finds at fault."""
-    server, inside = subject.server, subject.inside
-    if any(trouble.variable == name for trouble in inside.troubles):
-        return True
-    for field in server.fields:
-        if field.role == "env" and field.key == name and (field.references or field.length == 0):
-            has_fault = any(reference.is_faulty or reference.is_empty for reference in field.references)
-            return has_fault or (field.length == 0 and bool(field.references))
-    # In a table that the client ignores, or one from which it drops this name.
-    is_read = isinstance(server.env.find(name), Field)
-    return not is_read and any(member.get(name) for member in server.entry.members().values())
 
 
 def _forwarding(server: Prediction, name: str) -> Fix | None:

@@ -5,34 +5,52 @@ the path of the server's own `server.json`, and mcpenv follows each name through
 `server.json` it takes the inputs that are marked as required and have no default, for the package or remote that
 the entry names. Where a login shell or a secret manager may still set the variable, the finding is a note.
 
-Symptoms: the server exits at once or offers no tools, and its log names a variable; it works with one client and
-not with another; a new teammate does not know what to set.
+Fix: forwards the one variable by name, also into a container. It writes no value.
 
-Given this `mcpenv.toml`:
+Symptoms: exits at once, no tools, variable missing, missing API key, works with another client, what do I have to set
 
-```toml mcpenv.toml
+## Bad
+
+`mcpenv.toml`:
+
+```toml
 [servers.db]
 require = ["DATABASE_URL"]
 ```
 
-Bad:
+`~/.codex/config.toml`:
 
 ```toml
 [mcp_servers.db]
 command = "npx"
-args = ["-y", "db-server"]
+args = ["-y", "db-mcp"]
 ```
 
-Good:
+```sh
+export DATABASE_URL=postgres://localhost/app
+```
+
+## Good
+
+`mcpenv.toml`:
+
+```toml
+[servers.db]
+require = ["DATABASE_URL"]
+```
+
+`~/.codex/config.toml`:
 
 ```toml
 [mcp_servers.db]
 command = "npx"
-args = ["-y", "db-server"]
+args = ["-y", "db-mcp"]
 env_vars = ["DATABASE_URL"]
 ```
 
-The fix forwards the one variable by name, also into a container. It writes no value.
+```sh
+export DATABASE_URL=postgres://localhost/app
+```
 """
 
 from __future__ import annotations
@@ -40,9 +58,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from mcpenv.model.finding import Finding
+from mcpenv.model.prediction import Severity
 from mcpenv.model.value import Field
 from mcpenv.rules import advice
-from mcpenv.rules.lacking import is_explained, lack
+from mcpenv.rules.lacking import lack
 from mcpenv.rules.rule import Subject
 from mcpenv.rules.stated import StatedNeed, stated_needs
 
@@ -64,7 +83,7 @@ def check(subject: Subject) -> Iterator[Finding]:
 def _variable(subject: Subject, need: StatedNeed) -> Iterator[Finding]:
     inside, name = subject.inside, need.name
     value, stop = inside.env.find(name), inside.stopped.get(name)
-    if (value and value.length != 0) or is_explained(subject, name):
+    if (value and value.length != 0) or name in subject.explained:
         return
     found = lack(subject, name, inside.barrier)
     is_implied = any(implied.name == name and not (implied.met or implied.optional) for implied in inside.needs)
@@ -96,11 +115,11 @@ def _header(subject: Subject, need: StatedNeed) -> Iterator[Finding]:
     server = subject.server
     given = [*server.headers, *(field.key for field in server.fields if field.role == "headers")]
     given += [word.reveal_known().partition(":")[0] for word in subject.inside.args]
-    if need.name.lower() not in map(str.lower, given) and not is_explained(subject, need.name):
+    if need.name.lower() not in map(str.lower, given) and need.name not in subject.explained:
         message = f"{need.source} says that {subject.name} needs the header {need.name}, but the entry does not send it"
         # Many clients get an Authorization header of their own by signing in.
-        severity = "warning" if need.name.lower() == "authorization" else "error"
-        yield subject.finding(severity, message, help=_send(subject, need.name, "NAME"))  # type: ignore[arg-type]
+        severity: Severity = "warning" if need.name.lower() == "authorization" else "error"
+        yield subject.finding(severity, message, help=_send(subject, need.name, "NAME"))
 
 
 def _send(subject: Subject, header: str, name: str) -> str:

@@ -39,6 +39,14 @@ class Subject:
         """The placeholders that ended in one of these ways, less those that a wrapper goes on to fill."""
         return [pair for pair in self._references if pair[1].outcome in outcomes]
 
+    def account_for(self, finding: Finding) -> None:
+        """Note the variable that a finding names, and the one that it was meant to set."""
+        self.explained.update(filter(None, [finding.variable]))
+        if finding.value and finding.value.role == "env":
+            self.explained.add(finding.value.key)
+        elif finding.node and finding.node.route[-2:-1] == (self.spelling.env,):
+            self.explained.add(finding.node.key)
+
     def obstacles(self, *kinds: ObstacleKind) -> list[Obstacle]:
         return [obstacle for obstacle in self.server.obstacles if obstacle.kind in kinds]
 

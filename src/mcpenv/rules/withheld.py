@@ -7,10 +7,13 @@ pass on only a short list. Gemini CLI withholds whatever looks like a credential
 A variable that is only passed by name and does not read as a credential may be optional, so it is a note
 while it is not set.
 
-Symptoms: the variable is exported and works in a terminal, but the server says that it is missing; a 401 or
-"Connection closed" with one client and not with another; `DISPLAY`, `SSH_AUTH_SOCK` or a proxy setting is lost.
+Fix: forwards the one variable by name. It writes no value.
 
-Bad:
+Symptoms: exported but missing, works in the terminal, works with another client, 401, connection closed, no display
+
+## Bad
+
+`~/.codex/config.toml`:
 
 ```toml
 [mcp_servers.alerts]
@@ -18,7 +21,13 @@ command = "docker"
 args = ["run", "-i", "--rm", "-e", "ALERTS_API_KEY", "acme/alerts"]
 ```
 
-Good:
+```sh
+export ALERTS_API_KEY=c9v4b7n2m8
+```
+
+## Good
+
+`~/.codex/config.toml`:
 
 ```toml
 [mcp_servers.alerts]
@@ -27,7 +36,9 @@ args = ["run", "-i", "--rm", "-e", "ALERTS_API_KEY", "acme/alerts"]
 env_vars = ["ALERTS_API_KEY"]
 ```
 
-The fix forwards the one variable by name. It writes no value.
+```sh
+export ALERTS_API_KEY=c9v4b7n2m8
+```
 """
 
 from __future__ import annotations
@@ -37,7 +48,7 @@ from collections.abc import Iterator
 from mcpenv.model.credentials import names_credential
 from mcpenv.model.finding import Finding
 from mcpenv.model.prediction import Severity
-from mcpenv.rules.lacking import Lack, is_explained, lack
+from mcpenv.rules.lacking import Lack, lack
 from mcpenv.rules.rule import Subject
 from mcpenv.rules.stated import stated_needs
 from mcpenv.wrappers import Need
@@ -48,7 +59,7 @@ def check(subject: Subject) -> Iterator[Finding]:
     unmet = sorted((need for need in subject.inside.needs if not need.met), key=lambda n: (n.optional, not n.fatal))
     seen = {need.name for need in stated_needs(subject.server, subject.settings).needs} if unmet else set()
     for need in unmet:
-        if need.name in seen or is_explained(subject, need.name):
+        if need.name in seen or need.name in subject.explained:
             continue
         seen.add(need.name)
         found = lack(subject, need.name, need.barrier)

@@ -4,30 +4,27 @@ The client gives `env` to the program that it starts. If that is `docker run`, t
 and `--env-file` name; `wsl.exe` passes on only what `WSLENV` lists; and a shell passes on only what is exported.
 Variables that are meant for the wrapper itself, such as `DOCKER_HOST`, are left alone.
 
-Symptoms: the server in the container says that a variable is missing although `env` sets it; the same command
-works in a terminal; a 401 from a server that runs under docker, podman or WSL.
+Fix: adds `-e NAME` before the image, or the name to `WSLENV`.
 
-Bad:
+Symptoms: variable missing in the container, docker, podman, WSL, 401, works in the terminal
 
-```json
-{"mcpServers": {"chat": {
-  "command": "docker",
-  "args": ["run", "-i", "--rm", "acme/chat"],
-  "env": {"CHAT_WORKSPACE": "blue"}
-}}}
-```
+## Bad
 
-Good:
+`.mcp.json`:
 
 ```json
-{"mcpServers": {"chat": {
-  "command": "docker",
-  "args": ["run", "-i", "--rm", "-e", "CHAT_WORKSPACE", "acme/chat"],
-  "env": {"CHAT_WORKSPACE": "blue"}
-}}}
+{"mcpServers": {"chat": {"command": "docker", "args": ["run", "-i", "--rm", "acme/chat"],
+                         "env": {"CHAT_WORKSPACE": "blue"}}}}
 ```
 
-The fix adds `-e NAME` before the image, or the name to `WSLENV`.
+## Good
+
+`.mcp.json`:
+
+```json
+{"mcpServers": {"chat": {"command": "docker", "args": ["run", "-i", "--rm", "-e", "CHAT_WORKSPACE", "acme/chat"],
+                         "env": {"CHAT_WORKSPACE": "blue"}}}}
+```
 """
 
 from __future__ import annotations
