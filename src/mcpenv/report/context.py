@@ -27,8 +27,10 @@ def environment_lines(forecast: Forecast) -> list[str]:
     if apps and host.source == THIS_SHELL:
         lines[0] += f" Started from a launcher, {listed(apps)} may lack its variables and PATH; try --pid auto."
     lacks, differs = shell_differences(host)
-    lines += [f"This shell has {listed(lacks, 20)}, which that process lacks."] * bool(lacks)
-    lines += [f"That process holds another value for {listed(differs, 20)}."] * bool(differs)
+    if lacks:
+        lines.append(f"This shell has {listed(lacks, 20)}, which that process lacks.")
+    if differs:
+        lines.append(f"That process holds another value for {listed(differs, 20)}.")
     return lines + ["Restart the client from this shell to give it this shell's values."] * bool(lacks or differs)
 
 
