@@ -73,7 +73,7 @@ def serving(tls=None):
         if tls:
             server.socket = tls.wrap_socket(server.socket, server_side=True)
         server.url = f"http{'s' * bool(tls)}://127.0.0.1:{server.server_port}"
-        server.requests, server.closing = [], threading.Event()
+        server.requests, server.closing, server.elsewhere = [], threading.Event(), server.url
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         try:
             yield server
