@@ -66,7 +66,7 @@ def _parser() -> argparse.ArgumentParser:
 
 def _facts(client: Client, program: str) -> Counter[str]:
     try:
-        results = measure(client, RECIPES[client.name], [program], timeout=_TIMEOUT)
+        results = measure(client, RECIPES[client.name], [program], timeout=_TIMEOUT).results
     except McpenvError as error:
         print(f"{client.name}: {error}")
         return Counter(differences=1)

@@ -10,7 +10,10 @@ from mcpenv.clients.entry import Entry
 from mcpenv.model.prediction import Obstacle, Prediction, Transport
 from mcpenv.model.value import Field, Value
 
-_URL = r"(?i)(?:http|ws)s?:[/\\]*+(?:([^/\\?#]*)@)?+(\[[0-9a-f:.]+\]|[^\x00-\x20#/:<>?@\[\\\]^|%]++)(?::(\d{0,5}))?(?:[/\\?#]|\Z)"
+_URL = (
+    r"(?i)(?:http|ws)s?:[/\\]*+(?:([^/\\?#]*)@)?+"
+    r"(\[[0-9a-f:.]+\]|[^\x00-\x20#/:<>?@\[\\\]^|%]++)(?::(\d{0,5}))?(?:[/\\?#]|\Z)"
+)
 
 
 class HeaderRules(NamedTuple):
@@ -35,7 +38,8 @@ def read_url(entry: Entry, key: str, transport: Transport) -> None:
     server, node = entry.server, entry.get(key)
     server.transport = transport
     if node is None:
-        return entry.reject_shapeless()
+        entry.reject_shapeless()
+        return
     server.url = url = entry.field(node, "url")
     if url.exact and not ((parts := parse_url(url.reveal_known())) and not set("${}").intersection(parts[2])):
         refuse(server, url, f'{key} is not a valid URL, so {server.title} sends nothing to "{server.name}"')

@@ -17,7 +17,7 @@ def render(measured: Measurement, style: Style, *, every_fact: bool = False) -> 
     topics: dict[str, list[Result]] = {}
     for result in measured.results:
         topics.setdefault(result.topic, []).append(result)
-    lines = []
+    lines: list[str] = []
     for topic, results in topics.items():
         agreeing = [printable(result.label) for result in results if not result.mismatches]
         labels = agreeing if every_fact or len(agreeing) < 2 else [count(len(agreeing), "fact")]

@@ -80,14 +80,14 @@ class Launcher:
     def _start(self, entry: Entry) -> None:
         forwarded: dict[str, Value] = {}
         for item in entry.items("env_vars"):
-            name = item.get("name") or item
-            if not isinstance(name.data, str):
+            named = item.get("name") or item
+            if not isinstance(named.data, str):
                 entry.reject(item, "an item of env_vars is not a name", "write the variable's name in quotes")
             elif item.value("source") == "remote":
                 message = 'source = "remote" needs a remote executor, so Codex does not start this server'
                 entry.server.obstacles.append(Obstacle("entry", item, message, 'write source = "local"'))
-            elif (field := entry.named(name, "env", name.data, missing="omitted")).references[0].variable:
-                forwarded[name.data] = field
+            elif (field := entry.named(named, "env", named.data, missing="omitted")).references[0].variable:
+                forwarded[named.data] = field
         literal = entry.table("env")
         written = {name.upper() for name in literal}
         certificates = {name: value for name, value in self._certificates.items() if name.upper() not in written}
@@ -122,10 +122,10 @@ def _connect(entry: Entry) -> None:
         if field.reveal_known().strip() or not field.exact:
             headers.append((name, field))
     request.send_headers(server, headers, _HEADERS)
-    if node := entry.get("bearer_token_env_var"):
-        token = entry.named(node, "headers", "Authorization", missing="nothing")
+    if variable := entry.get("bearer_token_env_var"):
+        token = entry.named(variable, "headers", "Authorization", missing="nothing")
         if token.length == 0 and token.references[0].variable:
-            server.obstacles.append(Obstacle("reference", node, f"{token.shown} is empty"))
+            server.obstacles.append(Obstacle("reference", variable, f"{token.shown} is empty"))
         bearer = [("Authorization", token.arriving_as("Bearer " + token.reveal_known()))]
         request.send_headers(server, bearer, _HEADERS._replace(drops_invalid=False))
     request.send_url_credentials(server)

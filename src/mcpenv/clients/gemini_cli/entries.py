@@ -50,10 +50,15 @@ def predict_all(reading: Reading, settings: SettingsLayers, home: str | None) ->
 def _predict(entry: Entry, inherited: inheritance.Inherited) -> None:
     kind = entry.value("type")
     if entry.value("httpUrl"):
-        return request.connect(entry, "httpUrl", "http")
-    if entry.value("url"):
+        request.connect(entry, "httpUrl", "http")
+    elif entry.value("url"):
         entry.server.tries_sse = kind is None
-        return request.connect(entry, "url", "sse" if kind == "sse" else "http")
+        request.connect(entry, "url", "sse" if kind == "sse" else "http")
+    else:
+        _start(entry, inherited)
+
+
+def _start(entry: Entry, inherited: inheritance.Inherited) -> None:
     own = entry.table("env")
     dropped = [own.pop(name) for name in list(own) if name.upper() in _LOADER_NAMES]
     launch.start(entry, inherited, own)

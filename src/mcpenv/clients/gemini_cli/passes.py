@@ -54,7 +54,8 @@ class GeminiExpander(Expander):
     def _again(self, text: str) -> Expansion:
         if self.environ.ignores_case:
             text = re.sub(r"%(\w+)%", lambda match: self._filtered.text(match[1]), text)
-        references, seen = [], set()
+        references: list[Reference] = []
+        seen: set[str] = set()
         while match := re.search(rf"(?<!\\)\$(?:\{{([^{{}}]+)\}}|({NAME}))", text):
             if len(references) == limits.PLACEHOLDERS:
                 raise LimitError(limits.TOO_MANY_PLACEHOLDERS)

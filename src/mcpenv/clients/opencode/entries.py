@@ -11,7 +11,7 @@ from mcpenv.clients.reading import Grammar, Reading
 from mcpenv.model import limits
 from mcpenv.model.document import Document, Node, merge
 from mcpenv.model.environment import Environment
-from mcpenv.model.fix import Put, Remove
+from mcpenv.model.fix import Change, Put, Remove
 from mcpenv.model.prediction import Prediction, Scope, Transport
 
 _TYPES: dict[str, Transport] = {"local": "stdio", "remote": "http"}
@@ -55,7 +55,7 @@ def predict_all(
 
 
 def _entries(reading: Reading, root: Node | None) -> list[Node]:
-    entries = []
+    entries: list[Node] = []
     for node in tables.servers_in(reading, root, settings=True):
         is_table = node.key == "servers" and not isinstance(node.value("type"), str) and node.value("enabled") is None
         entries += node.members().values() if is_table else [node]
@@ -90,7 +90,7 @@ def _read_command(entry: Entry) -> None:
         written = [
             node.document.as_written(node.route) or node.data for node in (command, *(args.items() if args else ()))
         ]
-        changes = [Put(command.route, written), *([Remove(args.route)] if args else [])]
+        changes: list[Change] = [Put(command.route, written), *([Remove(args.route)] if args else [])]
         entry.reject(command, "command is a string, not a list", 'write "command": ["program", "argument"]', *changes)
         entry.read_command(command, args.items() if args else [])
     elif command and (words := command.items()):

@@ -55,8 +55,9 @@ def experiments(recipe: Recipe, spelling: Spelling) -> Iterator[Experiment]:
         yield Experiment(trial, list(_every_file(trial, "trust", "without trust or approval")))
     for quirk in QUIRKS[:3]:
         trial = Trial(recipe, spelling)
-        trial.quirks = {config.path: quirk for config in recipe.configs[1:2] or recipe.configs}
-        yield Experiment(trial, list(_every_file(trial, "syntax", f"with {quirk} in {_shown(*trial.quirks)}", 2)))
+        path = recipe.configs[:2][-1].path
+        trial.quirks = {path: quirk}
+        yield Experiment(trial, list(_every_file(trial, "syntax", f"with {quirk} in {_shown(path)}", 2)))
 
 
 def dummy_environment(recipe: Recipe) -> dict[str, str]:
