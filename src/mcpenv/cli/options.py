@@ -28,6 +28,10 @@ def complete_clients(argument: argparse.Action) -> None:
     argument.completer = _client_names  # type: ignore[attr-defined]  # argcomplete's convention
 
 
+def complete_rules(argument: argparse.Action) -> None:
+    argument.completer = _rule_names  # type: ignore[attr-defined]
+
+
 def add_host(parser: argparse.ArgumentParser, *, suppose: bool = True, pid: bool = True) -> None:
     """Without `suppose`, the command gives `--env` and `--env-file` a meaning of its own."""
     group = parser.add_argument_group("how the client is started")
@@ -82,3 +86,9 @@ def _client_names(**_: object) -> tuple[str, ...]:
     from mcpenv.clients import NAMES
 
     return NAMES
+
+
+def _rule_names(**_: object) -> tuple[str, ...]:
+    from mcpenv.rules import RULES
+
+    return RULES

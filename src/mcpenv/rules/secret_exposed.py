@@ -69,6 +69,10 @@ def check(subject: Subject) -> Iterator[Finding]:
         )
 
 
+def holds_credential(field: Field) -> bool:
+    return not field.by_name and find_literal(field) is not None
+
+
 def _unread_fields(subject: Subject) -> Iterator[Field]:
     """What the client passes over is in the file all the same."""
     rejected = [obstacle.node for obstacle in subject.obstacles("entry") if obstacle.node is not subject.server.entry]

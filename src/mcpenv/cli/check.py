@@ -1,0 +1,99 @@
+"""Find what will go wrong when each client starts its servers, with the cause and the cure.
+
+With no path, check what the clients would load from here. Exit 1 if there is an error or a warning.
+
+examples:
+  mcpenv                                      every client's user and project files
+  mcpenv check .mcp.json --client codex       this file, as that client reads it
+  mcpenv check --diff                         what --fix would change
+  mcpenv check --no-env --format github       in CI
+"""
+
+from __future__ import annotations
+
+import argparse
+import sys
+from typing import TYPE_CHECKING
+
+from mcpenv.cli.options import add_host, add_selection, complete_rules, host_from
+from mcpenv.engine.checking import findings_in
+from mcpenv.engine.predicting import predict
+from mcpenv.model.errors import UsageError
+from mcpenv.report.problems import problems_among
+
+if TYPE_CHECKING:
+    from mcpenv.model.finding import Finding
+    from mcpenv.model.forecast import Forecast
+    from mcpenv.model.host import Host
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("paths", nargs="*", metavar="PATH", help="read these files instead of searching")
+    add_selection(parser)
+    parser.add_argument("--format", choices=("text", "plain", "json", "sarif", "github"), default="text")
+    parser.add_argument("--strict", action="store_true", help="show notes, and count them as problems")
+    complete_rules(
+        parser.add_argument("--ignore", action="append", default=[], metavar="RULE", help="leave it out; repeatable")
+    )
+    parser.add_argument("--no-env", action="store_true", help="for CI: read no variables and no home files")
+    fixing = parser.add_argument_group("fixing")
+    fixing.add_argument("--fix", action="store_true", help="edit the files, then report what is left")
+    fixing.add_argument("--unsafe-fixes", action="store_true", help="include fixes that may change what was meant")
+    fixing.add_argument("--diff", action="store_true", help="print what --fix would change, and write nothing")
+    add_host(parser)
+
+
+def run(options: argparse.Namespace) -> int:
+    if options.diff and options.format in ("json", "sarif"):
+        raise UsageError(f"--diff prints a diff, so it cannot be used with --format {options.format}")
+    host = host_from(options)
+    if options.fix or options.diff:
+        from mcpenv.cli.fixing import run_fixes
+
+        def problems(host: Host) -> list[Finding]:
+            return problems_among(_check(options, host)[1], strict=options.strict)
+
+        if (status := run_fixes(problems, host, unsafe=options.unsafe_fixes, diff=options.diff)) is not None:
+            return status
+    forecast, findings = _check(options, host)
+    if report := _render(findings, forecast, options):
+        print(report)
+    return int(bool(problems_among(findings, strict=options.strict or options.format == "plain")))
+
+
+def _check(options: argparse.Namespace, host: Host) -> tuple[Forecast, list[Finding]]:
+    forecast = predict(options.client, configs=[*options.paths, *options.config], host=host)
+    ignore = [rule.strip() for rules in options.ignore for rule in rules.split(",")]
+    return forecast, findings_in(forecast, ignore=ignore)
+
+
+def _render(findings: list[Finding], forecast: Forecast, options: argparse.Namespace) -> str:
+    shown = findings if options.strict else problems_among(findings)
+    if options.format == "json":
+        from mcpenv.report import json
+
+        return json.dumps(json.findings_document(findings, forecast))
+    if options.format == "plain":
+        from mcpenv.report import plain
+
+        return plain.render(findings, forecast)
+    if options.format == "sarif":
+        from mcpenv.report import sarif
+
+        return sarif.render(shown, forecast)
+    if options.format == "github":
+        from mcpenv.report import github
+
+        return github.render(shown, forecast)
+    from mcpenv.report import summary
+    from mcpenv.report.style import Style
+
+    style = Style(sys.stdout)
+    closing = summary.render(
+        findings, forecast, style, strict=options.strict, unsafe=options.unsafe_fixes, offer_fixes=not options.fix
+    )
+    if not shown:
+        return closing
+    from mcpenv.report import text
+
+    return f"{text.render(shown, forecast, style)}\n\n{closing}"

@@ -1,0 +1,26 @@
+"""Which findings count, and which are one fault that several clients met."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from mcpenv.model.finding import Finding
+
+PENDING = "approval"  # a state that the client will ask about, so never a problem
+_RANKS = {"error": 0, "warning": 1, "note": 2}
+
+
+def problems_among(findings: Iterable[Finding], *, strict: bool = False) -> list[Finding]:
+    return [finding for finding in findings if finding.severity != "note" or (strict and finding.rule != PENDING)]
+
+
+def faults_among(findings: Iterable[Finding]) -> list[list[Finding]]:
+    """For each fault, every client's finding of it, the gravest first."""
+    faults: dict[object, list[Finding]] = {}
+    repeats: dict[object, int] = {}
+    for finding in findings:
+        place = (finding.rule, finding.file, finding.line, finding.column, finding.server, finding.variable)
+        # One client's two findings at one place are two faults.
+        repeat = repeats[place, finding.client] = repeats.get((place, finding.client), 0) + 1
+        faults.setdefault((place, repeat), []).append(finding)
+    return [sorted(fault, key=lambda finding: _RANKS[finding.severity]) for fault in faults.values()]
