@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 from mcp import StdioServerParameters
@@ -91,8 +92,7 @@ def test_a_page_that_was_found_can_be_read(scratch):
 @pytest.mark.parametrize(
     ("symptom", "rule"),
     [
-        ("401", "unset"),
-        ("My server has NO TOOLS", "unset"),
+        ("401 Unauthorized", "unset"),
         ("spawn npx ENOENT", "command-not-found"),
         ("works in the terminal but not in the desktop app", "launcher"),
         ("docker container does not get the variable", "wrapper-drops"),
@@ -100,6 +100,13 @@ def test_a_page_that_was_found_can_be_read(scratch):
 )
 def test_a_symptom_finds_its_rule_among_the_first(symptom, rule):
     assert rule in [heading.name for heading in search(symptom)[:3]]
+
+
+@pytest.mark.parametrize(("asked", "symptom"), [("401", "401"), ("I get NO TOOLS!", "no tools")])
+def test_a_symptom_with_many_causes_finds_them_all_before_any_other_rule(asked, symptom):
+    causes = {name for name in rules.RULES if re.search(f"Symptoms:.*{symptom}", rules.page(name))}
+    assert len(causes) > 3
+    assert {heading.name for heading in search(asked)[: len(causes)]} == causes
 
 
 @pytest.mark.parametrize("symptom", ["", "?!", "xylophone"])

@@ -21,14 +21,13 @@ class Heading(NamedTuple):
 
 
 def search(symptom: str) -> list[Heading]:
-    """Best first. A term counts for more in a page's heading, and the fewer pages have it."""
+    """Best first. A term counts for more in a page's heading, the earlier among its symptoms, and the rarer it is."""
     asked = _terms(symptom)
-    matches: dict[Heading, dict[str, int]] = {}
+    matches: dict[Heading, dict[str, float]] = {}
     for name in rules.RULES:
         page = rules.page(name)
         heading = _heading(name, page)
-        in_heading = asked & _terms(" ".join(heading))
-        matches[heading] = dict.fromkeys(asked & _terms(page), 1) | dict.fromkeys(in_heading, _HEADING_WEIGHT)
+        matches[heading] = {term: weight for term, weight in _weights(heading, page).items() if term in asked}
     pages_with = Counter(term for weights in matches.values() for term in weights)
     scores = {
         heading: math.fsum(weight * math.log((len(matches) + 1) / pages_with[term]) for term, weight in weights.items())
@@ -41,6 +40,14 @@ def search(symptom: str) -> list[Heading]:
 def _heading(name: str, page: str) -> Heading:
     symptoms = re.search(r"(?ms)^Symptoms:(.*?)(?:\n\n|\Z)", page)
     return Heading(name, page.partition("\n")[0], " ".join(symptoms[1].split()) if symptoms else "")
+
+
+def _weights(heading: Heading, page: str) -> dict[str, float]:
+    weights: dict[str, float] = dict.fromkeys(_terms(page), 1)
+    weights |= dict.fromkeys(_terms(f"{heading.name} {heading.summary}"), _HEADING_WEIGHT)
+    for place, symptom in enumerate(heading.symptoms.split(","), start=1):
+        weights |= {term: max(weights.get(term, 0), _HEADING_WEIGHT + 1 / place) for term in _terms(symptom)}
+    return weights
 
 
 def _terms(text: str) -> set[str]:
