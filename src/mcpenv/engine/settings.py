@@ -59,9 +59,8 @@ class _Reader:
         manifest = table.get("server-json")
         if manifest and not isinstance(manifest.data, str):
             _fail(manifest, f"{manifest.label()} must be a path in quotes")
-        return ServerSettings(
-            tuple(table.strings("require")), manifest and self._path(manifest), _rule_names(table), table
-        )
+        path = self._path(manifest) if manifest else None
+        return ServerSettings(tuple(table.strings("require")), path, _rule_names(table), table)
 
     def _path(self, node: Node) -> str:
         return self._host.resolve(self._host.path.dirname(node.document.path), node.data)

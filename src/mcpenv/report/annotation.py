@@ -19,7 +19,7 @@ class Annotation(NamedTuple):
     end: tuple[int, int] | None  # the line and column just past what is at fault
 
 
-def annotations(findings: list[Finding], forecast: Forecast) -> Iterator[Annotation]:
+def annotate(findings: list[Finding], forecast: Forecast) -> Iterator[Annotation]:
     host = forecast.host
     root = host.path.join(host.git_root() or host.cwd, "")
     for fault in faults_among(findings):

@@ -86,7 +86,7 @@ class _View:
             return {}
         words = [server.command, *server.args]
         program = server.program if server.program and not server.command.holds_variable else ""
-        sections = {
+        sections: dict[str, _Rows] = {
             "command": [(" ".join(_quoted(self._text(word)) for word in words), server.host.display(program))],
             "args": [self._row(server.field_name(word.node) or "", word) for word in words if word.references],
             "cwd": [(self._folder(server.cwd), server.cwd.origin)] if server.cwd else [],

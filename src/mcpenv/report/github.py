@@ -5,7 +5,7 @@ from __future__ import annotations
 from mcpenv.model.finding import Finding
 from mcpenv.model.forecast import Forecast
 from mcpenv.model.masking import printable
-from mcpenv.report.annotation import Annotation, annotations
+from mcpenv.report.annotation import Annotation, annotate
 
 _COMMANDS = {"error": "error", "warning": "warning", "note": "notice"}
 _IN_MESSAGE = str.maketrans({"%": "%25", "\n": "%0A"})
@@ -13,7 +13,7 @@ _IN_PROPERTY = _IN_MESSAGE | str.maketrans({":": "%3A", ",": "%2C"})
 
 
 def render(findings: list[Finding], forecast: Forecast) -> str:
-    return "\n".join(map(_command, annotations(findings, forecast)))
+    return "\n".join(map(_command, annotate(findings, forecast)))
 
 
 def _command(annotation: Annotation) -> str:

@@ -25,7 +25,7 @@ def render(findings: list[Finding], forecast: Forecast) -> str:
         said = "; ".join(filter(None, (first.message, *first.notes, first.help)))
         line = _line(first.rule.upper(), host.display(first.file), first.server, first.field, said)
         rows.append(((first.file, first.line or 0, first.column or 0), line))
-    faulted = {(p.file, p.node.route, p.reference and p.reference.text) for p in problems if p.node and p.value}
+    faulted = {(p.file, p.node.route, p.reference.text if p.reference else None) for p in problems if p.node}
     rows += dict.fromkeys(row for server in forecast.servers if server.in_use for row in _healthy(server, faulted))
     lines = [line for _, line in sorted(rows, key=lambda row: row[0])]
     if not (lines or forecast.servers):

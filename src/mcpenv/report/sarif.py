@@ -7,7 +7,7 @@ from urllib.parse import quote
 from mcpenv import __version__
 from mcpenv.model.finding import Finding
 from mcpenv.model.forecast import Forecast
-from mcpenv.report.annotation import Annotation, annotations
+from mcpenv.report.annotation import Annotation, annotate
 from mcpenv.report.json import Json, dumps
 from mcpenv.rules import RULES, page
 
@@ -16,7 +16,7 @@ _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sa
 
 def render(findings: list[Finding], forecast: Forecast) -> str:
     driver = {"name": "mcpenv", "version": __version__, "rules": list(map(_rule, RULES))}
-    results = list(map(_result, annotations(findings, forecast)))
+    results = list(map(_result, annotate(findings, forecast)))
     run = {"tool": {"driver": driver}, "columnKind": "unicodeCodePoints", "results": results}
     return dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]})
 

@@ -43,6 +43,7 @@ from collections.abc import Iterator
 
 from mcpenv.model.finding import Finding
 from mcpenv.model.fix import Change, Fix, Put
+from mcpenv.model.host import Host
 from mcpenv.model.programs import find_program, has_folder, interpreter_of, is_foreign_path
 from mcpenv.model.value import Field
 from mcpenv.rules import advice
@@ -70,10 +71,14 @@ def check(subject: Subject) -> Iterator[Finding]:
     elif inside.wrappers and inside.command and _is_missing_inside(subject, inside.command):
         message = f'{inside.wrappers[-1]} cannot find the command "{inside.command.shown}" of {subject.name}'
         yield _missing(subject, inside.command, message)
-    elif (script := script_of(inside)) and script.exact and host.path.isabs(path := script.reveal_known()):
-        if not (host.files.exists(path) or is_foreign_path(host, path)):
-            message = f'the script "{script.shown}" does not exist, so {subject.name} exits at once'
-            yield subject.finding("error", message, help="build it, or correct the path", at=script)
+    elif (script := script_of(inside)) and _is_absent(host, script):
+        message = f'the script "{script.shown}" does not exist, so {subject.name} exits at once'
+        yield subject.finding("error", message, help="build it, or correct the path", at=script)
+
+
+def _is_absent(host: Host, script: Field) -> bool:
+    path = script.reveal_known()
+    return script.exact and host.path.isabs(path) and not (host.files.exists(path) or is_foreign_path(host, path))
 
 
 def _missing(subject: Subject, command: Field, message: str) -> Finding:
@@ -116,10 +121,11 @@ def _missing_interpreter(subject: Subject, program: str) -> str | None:
     host, path = subject.host, subject.server.env.find("PATH")
     if host.is_windows or (isinstance(path, Field) and not path.exact and path.references):
         return None
-    key = ("interpreter", program, path and path.reveal_known())
+    folders = path.reveal_known() if path else None
+    key = ("interpreter", program, folders)
     if key not in subject.memo:
         wanted = interpreter_of(host, program)
-        subject.memo[key] = wanted and not find_program(host, wanted, path and path.reveal_known(), host.cwd) and wanted
+        subject.memo[key] = wanted and not find_program(host, wanted, folders, host.cwd) and wanted
     return str(subject.memo[key]) if subject.memo[key] else None
 
 

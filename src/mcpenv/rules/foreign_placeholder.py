@@ -35,6 +35,7 @@ from collections.abc import Iterator
 from mcpenv.model import placeholders
 from mcpenv.model.credentials import words
 from mcpenv.model.finding import Finding
+from mcpenv.model.prediction import Severity
 from mcpenv.model.value import Field, Reference
 from mcpenv.rules import advice, cures
 from mcpenv.rules.cures import Cure
@@ -48,6 +49,7 @@ def check(subject: Subject) -> Iterator[Finding]:
         if cures.is_template(field) or not (is_read or reference.outcome == "doubtful"):
             continue
         cure = cures.folder_cure(subject, field, reference) or _cure(subject, field, reference)
+        severity: Severity
         if reference.outcome == "doubtful":
             # Without a form that is known to work there is nothing to advise.
             severity = "warning" if is_read and cure.fix and subject.spelling.variable and not server.remark else "note"
@@ -69,9 +71,8 @@ def _cure(subject: Subject, field: Field, reference: Reference) -> Cure:
     if reference.form == placeholders.NESTED:
         default = None
     if not (name and placeholders.is_name(name)):
-        return Cure(
-            f"put the value in a variable, and write {spelling.reference('NAME', field.role) or 'it in a field that is expanded'}"
-        )
+        usable = spelling.reference("NAME", field.role) or "it in a field that is expanded"
+        return Cure(f"put the value in a variable, and write {usable}")
     right = spelling.reference(name, field.role, default) or spelling.reference(name, field.role)
     if right is None or right == reference.text:
         return Cure(f"name the client with --client, or make sure that it reads {reference.shown}")

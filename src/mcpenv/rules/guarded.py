@@ -53,11 +53,12 @@ def check(subject: Subject) -> Iterator[Finding]:
         own = copy or f"MY_{name}"
         written = subject.spelling.reference(own, field.role, reference.default) or own
         command = f"setx {own} ..." if subject.host.is_windows else f'export {own}="${name}"'
-        help = f"copy the value to a name of your own ({command}), write {field.mask(written)}, and restart {subject.title}"
+        write = f"write {field.mask(written)}"
+        help = f"copy the value to a name of your own ({command}), {write}, and restart {subject.title}"
         yield subject.finding(
             "warning" if reference.sent == "default" else "error",
             f"{name} is guarded: {reference.detail}, so {advice.consequence(server, field, reference)}",
-            help=f"write {field.mask(written)}, which holds the same value" if copy else help,
+            help=f"{write}, which holds the same value" if copy else help,
             at=field,
             reference=reference,
             fix=replaced(field, reference, written) if copy else None,

@@ -26,7 +26,7 @@ def project_of(subject: Subject) -> str:
     """The folder that holds the config, or that holds the hidden folder which does."""
     path = subject.host.path
     folder = path.dirname(subject.server.file)
-    return path.dirname(folder) if path.basename(folder).startswith(".") else folder
+    return subject.host.resolve(folder, "..") if path.basename(folder).startswith(".") else folder
 
 
 def meant_folder(subject: Subject, field: Field) -> str | None:
