@@ -9,7 +9,8 @@ REMOTE = {"type": "streamable_http", "enabled": True, "name": "s", "uri": "https
 
 
 def from_text(envs, before=""):
-    text = f"{before}extensions:\n  s:\n    type: stdio\n    enabled: true\n    cmd: node\n    args: []\n    envs: {envs}\n"
+    lines = ["type: stdio", "enabled: true", "cmd: node", "args: []", f"envs: {envs}"]
+    text = f"{before}extensions:\n  s:\n" + "".join(f"    {line}\n" for line in lines)
     return predict("goose", host=machine({FILE: text}))
 
 

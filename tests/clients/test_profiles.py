@@ -148,7 +148,7 @@ def test_other_languages_and_roots(language, text):
         (HEAD + "files = 1", "p.toml:3: files must be a table"),
         (
             HEAD + '[placeholder]\nforms = "${V}"',
-            "p.toml:3: placeholder is not a known key; did you mean placeholders?",
+            "p.toml:3: placeholder is not a known key; did you mean placeholders",
         ),
         (
             HEAD + '[placeholders]\nforms = [\n"${V}",\n"${VAR}"]',

@@ -106,7 +106,8 @@ class Entry:
                 wrong = next((self.get(key) for key in keys if self.has(key) and key != right), None)
                 if wrong and right and right not in node.data:
                     move = Move(wrong.route, (*wrong.route[:-1], right))
-                    return self.reject(wrong, f"{wrong.key} is not a key here", f"rename it to {right}", move)
+                    self.reject(wrong, f"{wrong.key} is not a key here", f"rename it to {right}", move)
+                    return
             self.reject(node, f"the entry has no {wanted}", f"add {wanted}")
 
     def field(self, node: Node, role: Role, key: str = "") -> Field:
@@ -178,7 +179,8 @@ class Entry:
     def read_command(self, command: Node | None = None, arguments: list[Node] | None = None) -> None:
         command = command or self.get(self.spelling.command)
         if command is None:
-            return self.reject_shapeless()
+            self.reject_shapeless()
+            return
         nodes = self.items(self.spelling.args) if arguments is None else arguments
         if isinstance(command.data, list) and command.data and self.spelling.args:
             program, *rest = command.data

@@ -110,7 +110,8 @@ def _inherited(host: Host, search_paths: list[str]) -> inheritance.Inherited:
     folders += [] if host.is_windows else ["/usr/local/bin"]
     folders += ["/opt/homebrew/bin", "/opt/local/bin"] if host.platform == "macos" else []
     inherited = host.environ.text("PATH")
-    path = path_separator(host, inherited).join([*map(host.expand_home, folders), inherited])
+    folders = [host.path.normpath(host.expand_home(folder)) for folder in folders]
+    path = path_separator(host, inherited).join([*folders, inherited])
     own = inheritance.injected("Goose", AGENT_SESSION_ID=None)
     own["PATH"] = Value(path, "inherited", f"{host.source}, behind Goose's search paths", exact=not host.portable)
     return inheritance.everything(host.environ).adding(own)

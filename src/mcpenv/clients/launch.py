@@ -67,9 +67,9 @@ def locate(entry: Entry, *, path: Value | None = None, folder: str | None = None
         return
     path = path or server.env.find("PATH")
     folder = folder or server.cwd.reveal_known()
-    key = (text, path.reveal_known() if path else "\0", folder, server.parent.text("PATHEXT"))
+    key = (text, path.reveal_known() if path else None, folder, server.parent.text("PATHEXT"))
     if key not in reading.lookups:
-        reading.lookups[key] = find_program(host, text, path and path.reveal_known(), folder, key[3])
+        reading.lookups[key] = find_program(host, *key)
     server.program = reading.lookups[key]
     if server.program is None:
         # A PATH that waits for a prompt's answer may yet hold the program.

@@ -40,7 +40,7 @@ class Reading:
         self.forecast = Forecast(host)
         self.forecast.titles[client.name] = client.title
         self.budget = Budget()
-        self.lookups: dict[tuple[str, ...], Any] = {}  # where programs were found
+        self.lookups: dict[tuple[str | None, ...], Any] = {}  # where programs were found
         self._rejected: dict[str, str] = {}
         self._fatal: str | None = None
 

@@ -10,7 +10,7 @@ from mcpenv.model.fix import Fix, Put
 from mcpenv.model.host import Host
 from mcpenv.model.prediction import Obstacle, Scope
 from mcpenv.model.spelling import Spelling
-from mcpenv.model.value import Value
+from mcpenv.model.value import Field, Value
 
 # An entry with only these belongs to an extension, which decides how its server starts.
 _OF_AN_EXTENSION = frozenset({"settings", "enabled", "source", "remote", "timeout"})
@@ -43,7 +43,8 @@ def _predict(entry: Entry) -> None:
     if entry.value("enabled") is False:
         entry.server.disabled = 'it has "enabled": false'
     if entry.has("url") and not entry.has("command"):
-        return request.connect(entry, "url", "http")
+        request.connect(entry, "url", "http")
+        return
     command = entry.get("command")
     if command and (program := command.get("path")):
         entry.node, command = command, program  # the old form, which Zed rewrites as it reads
@@ -52,10 +53,18 @@ def _predict(entry: Entry) -> None:
         fix = Fix(command.document, Put((*entry.node.route, "args"), []))
         entry.server.obstacles.append(Obstacle("entry", entry.node, message, 'add "args": []', fix, False, "note"))
     entry.read_command(command)
+    if entry.reading.host.is_windows:
+        entry.server.args = list(map(_respelled, entry.server.args))
     own = {} if entry.value("env") is None else entry.table("env")
     launch.set_environment(entry.server, inheritance.everything(entry.server.parent), own)
     launch.set_folder(entry, None, Value(entry.reading.host.cwd, "injected", "the project's root"))
     launch.locate(entry)
+
+
+def _respelled(argument: Field) -> Field:
+    """Zed rewrites a leading variable for PowerShell or cmd and then quotes it; which shell it picks is not known."""
+    text = argument.reveal_known()
+    return argument.arriving_as(text, exact=False) if text.startswith("$") else argument
 
 
 CLIENT = Client(

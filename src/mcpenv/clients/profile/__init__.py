@@ -62,7 +62,7 @@ def read_profile(host: Host, path: str, *, built_in: bool = False) -> Client:
             top.fail(top.required("name"), "is that of a built-in client; choose another")
     where = top.section("files", "local project user first-only settings owns")
     syntax = top.section("syntax", "language comments trailing-commas bom non-strings lenient")
-    launch = top.section("launch", "cwd user-cwd runs-scripts")
+    launch = top.section("launch", "cwd user-cwd runs-scripts may-use-shell")
     profile = _profile(top, where, syntax, launch)
     spelling = _spelling(profile, top.text("root") or "mcpServers", syntax.choice("language", _same(Format), "json"))
     facts = tuple(map(_fact, top.sections("facts", "topic basis text")))
@@ -88,6 +88,7 @@ def read_profile(host: Host, path: str, *, built_in: bool = False) -> Client:
         programs=top.texts("programs"),
         from_launcher=bool(top.flag("launcher")),
         runs_scripts=launch.flag("runs-scripts"),
+        may_use_shell=bool(launch.flag("may-use-shell")),
     )
 
 
