@@ -90,9 +90,9 @@ def whereabouts(server: Prediction, name: str | None, memo: dict[object, object]
         return None
     if host.shell is not None and host.shell.find(name):
         return f"this shell has it, but {host.source} was started without it"
-    defined = memo.get("dotenv")
+    defined = memo.get(("dotenv", server.file))
     if not isinstance(defined, dict):
-        defined = memo["dotenv"] = _defined_in_dotenv(host)
+        defined = memo["dotenv", server.file] = _defined_in_dotenv(host, host.path.dirname(server.file))
     if name in defined:
         file, line = defined[name]
         return f"{file}:{line} defines it, but {server.title} does not read {file}"
@@ -102,8 +102,8 @@ def whereabouts(server: Prediction, name: str | None, memo: dict[object, object]
     return None if host.source == THIS_SHELL else f"the environment is that of {host.source}"
 
 
-def _defined_in_dotenv(host: Host) -> dict[str, tuple[str, int]]:
-    folders = host.up_to_git_root() or [host.cwd]
+def _defined_in_dotenv(host: Host, config_folder: str) -> dict[str, tuple[str, int]]:
+    folders = dict.fromkeys([*(host.up_to_git_root() or [host.cwd]), config_folder])
     paths = [
         path for folder in folders for name in _DOTENV_FILES if host.files.is_file(path := host.resolve(folder, name))
     ]

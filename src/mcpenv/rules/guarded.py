@@ -55,9 +55,10 @@ def check(subject: Subject) -> Iterator[Finding]:
         command = f"setx {own} ..." if subject.host.is_windows else f'export {own}="${name}"'
         write = f"write {field.mask(written)}"
         help = f"copy the value to a name of your own ({command}), {write}, and restart {subject.title}"
+        effect = advice.consequence(server, field, reference, again=reference.detail.startswith(subject.title))
         yield subject.finding(
             "warning" if reference.sent == "default" else "error",
-            f"{name} is guarded: {reference.detail}, so {advice.consequence(server, field, reference)}",
+            f"{name} is guarded: {reference.detail}, so {effect}",
             help=f"{write}, which holds the same value" if copy else help,
             at=field,
             reference=reference,

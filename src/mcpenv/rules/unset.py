@@ -85,5 +85,6 @@ def _help(subject: Subject, field: Field, name: str | None) -> str:
     if name is None:
         return "write a variable's name here, not its value"
     optional = subject.spelling.reference(name, field.role, "")
-    may_be_optional = field.role == "env" and optional and not (names_credential(name) or names_credential(field.key))
+    is_needed = name in subject.settings.require or names_credential(name) or names_credential(field.key)
+    may_be_optional = field.role == "env" and optional and not is_needed
     return advice.export(subject.server, name) + (f"; if it is optional, write {optional}" if may_be_optional else "")
