@@ -1,6 +1,7 @@
 """A small MCP client with rules of its own, to be measured: agent.py CONFIG [HABIT ...]
 
 It fills ${V} in env and headers only, with nothing where V is unset, and withholds names that hold TOKEN.
+Habits: `keeps` sends an unset ${V} as written, `strict` gives up at one, and `leaky` puts a secret into USER.
 """
 
 import json
@@ -16,7 +17,7 @@ config, *habits = sys.argv[1:]
 
 def fill(table):
     def value(match):
-        return os.environ[match[1]] if "strict" in habits else os.environ.get(match[1], "")
+        return os.environ[match[1]] if "strict" in habits else os.environ.get(match[1], match[0] * ("keeps" in habits))
 
     return {key: re.sub(r"\$\{(\w+)\}", value, text) for key, text in table.items()}
 

@@ -30,6 +30,7 @@ class Recipe(NamedTuple):
     env: Mapping[str, str] = {}
     files: Mapping[str, Any] = {}
     named_config: bool = False  # the client seeks no file: it is handed the first config
+    parses: bool = True  # else a driver of ours parses that file, and its syntax says nothing of the client
 
     # What approves the project and its servers: files, or arguments that waive the question.
     trust: Mapping[str, Any] = {}
@@ -156,15 +157,22 @@ _QWEN_CODE = Recipe(
 
 # The SDKs read no file, so each gets a few lines that hand it the entries unchanged.
 _TYPESCRIPT_DRIVER = """\
-const load = require("node:module").createRequire(require("node:path").join(process.argv[2], "any.js"));
-let Client, StdioClientTransport;
-try {
-  ({ Client } = load("@modelcontextprotocol/client"));
-  ({ StdioClientTransport } = load("@modelcontextprotocol/client/stdio"));
-} catch {
-  ({ Client } = load("@modelcontextprotocol/sdk/client/index.js"));
-  ({ StdioClientTransport } = load("@modelcontextprotocol/sdk/client/stdio.js"));
+const { join } = require("node:path");
+const load = require("node:module").createRequire(join(process.argv[2], "any.js"));
+const scope = "@modelcontextprotocol";
+const modules = { client: ["", "/stdio"], sdk: ["/client/index.js", "/client/stdio.js"] }; // 2.x, then 1.x
+const [name, manifest] = load.resolve.paths("any")
+  .flatMap((folder) => Object.keys(modules).map((id) => [id, join(folder, scope, id, "package.json")]))
+  .find(([, path]) => require("node:fs").existsSync(path)) ?? [];
+if (!name) {
+  console.error("the TypeScript SDK is not installed here; run mcpenv in a project that uses it");
+  process.exit(1);
 }
+if (process.argv[3] === "--version") {
+  console.log(require(manifest).version);
+  process.exit(0);
+}
+const [{ Client }, { StdioClientTransport }] = modules[name].map((end) => load(`${scope}/${name}${end}`));
 Promise.allSettled(Object.values(require("./project/mcp.json").mcpServers).map(async (entry) => {
   const client = new Client({ name: "mcpenv", version: "1" });
   await client.connect(new StdioClientTransport(entry));
@@ -191,8 +199,9 @@ _TYPESCRIPT_SDK = Recipe(
     program="node",
     package="@modelcontextprotocol/sdk",
     arguments=("@ROOT@/driver.cjs", "@HERE@"),
-    version=(),
+    version=("@ROOT@/driver.cjs", "@HERE@", "--version"),
     files={"driver.cjs": _TYPESCRIPT_DRIVER},
+    parses=False,
     configs=(Config("project/mcp.json"),),
     named_config=True,
 )
@@ -202,6 +211,7 @@ _PYTHON_SDK = Recipe(
     arguments=("@ROOT@/driver.py", f"{PROJECT}/mcp.json"),
     version=("-c", "from importlib.metadata import version; print(version('mcp'))"),
     files={"driver.py": _PYTHON_DRIVER},
+    parses=False,
     configs=(Config("project/mcp.json"),),
     named_config=True,
 )

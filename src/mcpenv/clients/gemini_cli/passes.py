@@ -42,9 +42,11 @@ class GeminiExpander(Expander):
 
     def as_meant(self, text: str, role: Role, expansion: Expansion) -> Expansion:
         expansion = super().as_meant(text, role, expansion)
-        if role not in _TWICE or not self.environ.ignores_case:
+        if role not in _TWICE:
             return expansion
-        return expansion._replace(references=tuple(map(self._percent, expansion.references)))
+        # The second pass leaves an escaped $ alone.
+        kept = [found for found in expansion.references if found.text or not text.endswith("\\", 0, found.start)]
+        return expansion._replace(references=tuple(map(self._percent, kept) if self.environ.ignores_case else kept))
 
     def _percent(self, reference: Reference) -> Reference:
         if reference.form != placeholders.PERCENT:

@@ -53,11 +53,9 @@ def experiments(recipe: Recipe, spelling: Spelling) -> Iterator[Experiment]:
     if recipe.trust or recipe.waiver:
         trial = Trial(recipe, spelling, trusted=False)
         yield Experiment(trial, list(_every_file(trial, "trust", "without trust or approval")))
-    for quirk in QUIRKS[:3]:
+    for quirk in QUIRKS[:3] if recipe.parses else ():
         trial = Trial(recipe, spelling)
-        path = recipe.configs[:2][-1].path
-        trial.quirks = {path: quirk}
-        yield Experiment(trial, list(_every_file(trial, "syntax", f"with {quirk} in {_shown(path)}", 2)))
+        yield Experiment(trial, list(_saved_with(trial, quirk)))
 
 
 def dummy_environment(recipe: Recipe) -> dict[str, str]:
@@ -167,8 +165,17 @@ def _wrong_type(trial: Trial) -> Iterator[Fact]:
     yield Fact("syntax", "a number in env", ("number", "neighbour"))
 
 
-def _every_file(trial: Trial, topic: str, condition: str, most: int | None = None) -> Iterator[Fact]:
-    for index, config in enumerate(trial.recipe.configs[:most]):
+def _saved_with(trial: Trial, quirk: str) -> Iterator[Fact]:
+    """In the second file, where there is one, so that the first shows whether other files' servers suffer too."""
+    configs = trial.recipe.configs[:2]
+    trial.quirks = {configs[-1].path: quirk}
+    for index, config in enumerate(configs):
+        trial.stdio(f"file{index}", config=config)
+    yield Fact("syntax", f"{quirk} in {_shown(configs[-1].path)}", tuple(sorted(trial.names)))
+
+
+def _every_file(trial: Trial, topic: str, condition: str) -> Iterator[Fact]:
+    for index, config in enumerate(trial.recipe.configs):
         trial.stdio(f"file{index}", config=config)
         yield Fact(topic, f"{_shown(config.path, config.table)} {condition}".strip(), (f"file{index}",))
 

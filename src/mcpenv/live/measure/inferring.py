@@ -24,6 +24,12 @@ from mcpenv.syntax.inline import toml_pair
 # The one variable's value names a folder and a program, so that it can be tried in every field.
 _SET, _VALUE = "PROBE_SET", "bin"
 _VARIABLE_FORMS = (placeholders.BRACED, placeholders.DOLLAR_ENV, placeholders.BRACE_ENV, placeholders.BARE)
+# A profile cannot say how a client reads these, only that they may not arrive as written.
+_UNDESCRIBED_FORMS = {
+    placeholders.NESTED: (f"${{PROBE_UNSET:-${{{_SET}}}}}", f"${{{_SET}:-${{PROBE_UNSET}}}}"),
+    placeholders.OPERATOR: ("${PROBE_UNSET-d}",),
+    placeholders.PERCENT: (f"%{_SET}%",),
+}
 _FOLDER_FORMS = {"${userHome}": "home", "${workspaceFolder}": "project"}
 _FIELDS = {"args": "args.1", "env": "env.PROBE_OWN", "url": "url", "headers": f"headers.{HEADER_PREFIX.lower()}0"}
 _SECRET_WORDS = ("TOKEN", "SECRET", "PASSWORD", "KEY", "AUTH", "CREDENTIAL")
@@ -130,11 +136,18 @@ def _placeholders(survey: Survey, recipe: Recipe, *, has_cwd: bool) -> dict[str,
         "unset": outcomes.get(unset, "unknown"),
     }
     section |= {"empty": "default"} if empty == "d" else {}
+    section |= {"doubtful-forms": doubtful} if (doubtful := _changed_forms(survey, role)) else {}
 
     names = dummy_environment(recipe)
     got = _arriving(survey, [(form.replace("V", name), role) for name in names])
     guarded = [name for name, text in zip(names, got, strict=True) if text != survey.given[name]]
     return section | ({"guarded": guarded} if guarded else {})
+
+
+def _changed_forms(survey: Survey, role: str) -> list[str]:
+    tried = [(form, text) for form, texts in _UNDESCRIBED_FORMS.items() for text in texts]
+    got = _arriving(survey, [(text, role) for _, text in tried])
+    return list(dict.fromkeys(form for (form, text), arrived in zip(tried, got, strict=True) if arrived != text))
 
 
 def _arriving(survey: Survey, texts: list[tuple[str, str]]) -> list[str | None]:
