@@ -138,7 +138,7 @@ def servers(count, *, faulty=False):
 
 def check(bench, name, count, *, faulty=False):
     folder = bench.project(name, servers(count, faulty=faulty))
-    return Job([bench.mcpenv, "check", ".mcp.json"], folder, rf"{(count + 1) // 3} errors?" if faulty else CLEAN)
+    return Job([bench.mcpenv, "check", ".mcp.json"], folder, rf"{(count + 1) // 3} problems" if faulty else CLEAN)
 
 
 def every_client(bench):
