@@ -2,11 +2,23 @@
 
 from __future__ import annotations
 
+import gc
 import sys
+
+_OBJECTS_BETWEEN_COLLECTIONS = 500_000
 
 
 def main(argv: list[str] | None = None) -> int:
-    words = sys.argv[1:] if argv is None else argv
+    if argv is not None:
+        return _run(argv)
+    # Nearly all that a command builds lives to its end, so the collector would only walk it again and again.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    status = _run(sys.argv[1:])
+    gc.freeze()  # spares the collection at exit
+    return status
+
+
+def _run(words: list[str]) -> int:
     if words[:1] == ["run"]:
         # A client is waiting for its server, so argparse is loaded only for help or a faulty option.
         from mcpenv import launcher
