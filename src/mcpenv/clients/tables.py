@@ -121,6 +121,9 @@ def _report_other_tables(reading: Reading, root: Node, key: str, settings: bool)
                 changes = [Move(table.route, target)]
             elif len(lost) == len(table.data):
                 changes.append(Remove(table.route))
+            holder = root.get(str(table.route[len(root.route)]))
+            if holder and holder.route != table.route and len(holder.data) == 1 and len(lost) == len(table.data):
+                changes.append(Remove(holder.route))
         message = f"{reading.title} reads servers under {key}, not {where}, so {_lost(lost)}"
         at = lost[0] if table is root else table
         fix = Fix(root.document, *changes)

@@ -58,6 +58,8 @@ def check(subject: Subject) -> Iterator[Finding]:
     server = subject.server
     for field, reference in subject.references("unset"):
         name = reference.shown_name
+        if field.by_name and _has_default(subject, field, reference):
+            continue
         in_entry = name and not field.by_name and _entry_sets(subject, name, field)
         own = f"this entry's {subject.spelling.env} sets it, but that does not fill {subject.title}'s placeholders"
         yield subject.finding(
@@ -68,6 +70,14 @@ def check(subject: Subject) -> Iterator[Finding]:
             reference=reference,
             notes=[own if in_entry else None, advice.whereabouts(server, name, subject.memo)],
         )
+
+
+def _has_default(subject: Subject, field: Field, reference: Reference) -> bool:
+    """Whether something stands in for a variable that is passed by name: a fixed header, or a wrapper's default."""
+    if field.role == "headers":
+        fixed = (other for other in subject.server.fields if other.role == "headers" and not other.by_name)
+        return reference.sent == "omitted" and any(other.key.lower() == field.key.lower() for other in fixed)
+    return {need.optional for need in subject.inside.needs if need.name == reference.name} == {True}
 
 
 def _severity(field: Field, reference: Reference) -> Severity:

@@ -79,7 +79,8 @@ def _misspelt(subject: Subject, node: Node, meaning: str) -> Iterator[Finding]:
     lost = _lost(subject, node, meaning, present)
     if right == node.key or lost is None:
         return
-    subject.explained.update(lost)
+    if len(lost) > 1:  # a single one is the finding's own variable, and would silence it
+        subject.explained.update(lost)
     loss = f"{subject.name} does not get {listed(lost)}" if lost else f"it has no effect on {subject.name}"
     if right is None:
         help, changes = _without_such_key(subject, node, meaning)
