@@ -1,0 +1,175 @@
+"""An entry for each fix that a rule, a client or a wrapper offers, and what that fix must make of it."""
+
+# ruff: noqa: E501
+
+from typing import NamedTuple
+
+from tests.edit.harness import SECRET
+
+URL = "https://example.com/mcp"
+ENV = {"TOKEN": SECRET, "REGION": "north", "NPM_TOKEN": "npm-1", "MY_NPM_TOKEN": "npm-1", "WHOLE": f"Bearer {SECRET}"}
+FILES = {
+    "home/bin/server": "#!/bin/sh\n",
+    "home/.local/bin/tool": "#!/bin/sh\n",
+    "home/.volta/bin/runtime": "#!/bin/sh\n",
+    "bin/scripted": "#!/usr/bin/env runtime\n",
+    "bin/wsl": "#!/bin/sh\n",
+    "bin/cmd": "#!/bin/sh\n",
+    "bin/batch.cmd": "",
+    "project/sub/main.js": "",
+    "project/mcpenv.toml": '[servers.needy]\nrequire = ["TOKEN"]\n',
+    "project/.env.mcp": "A=1\n",
+}
+
+
+class Fault(NamedTuple):
+    """`@HOME@` stands for the scratch home."""
+
+    rule: str
+    client: str
+    before: dict
+    after: dict
+    unsafe: bool = False
+    scope: str = "user"
+    platform: str | None = None
+
+
+def npx(*args, **more):
+    return {"command": "npx", "args": ["demo", *args], **more}
+
+
+def docker(*args, **more):
+    return {"command": "docker", "args": ["run", "-i", *args], **more}
+
+
+def http(**headers):
+    return {"type": "http", "url": URL, "headers": headers}
+
+
+def local(*args, **more):
+    return {"type": "local", "command": ["npx", "demo", *args], **more}
+
+
+def goose(*args, **more):
+    return {"enabled": True, "type": "stdio", "name": "demo", "cmd": "npx", "args": ["demo", *args], **more}
+
+
+def without(entry, key):
+    return {name: value for name, value in entry.items() if name != key}
+
+
+def bridge(value, **more):
+    return {"command": "npx", "args": ["mcp-remote", URL, "--header", f"X-Region:{value}"], **more}
+
+
+CLAUDE, CODEX, GEMINI, OPENCODE, VSCODE = "claude-code", "codex", "gemini-cli", "opencode", "vscode"
+PASSED = {"env": {"TOKEN": "${TOKEN}"}}
+GOOSE_REMOTE = {"enabled": True, "type": "streamable_http", "name": "demo", "uri": URL}
+
+# fmt: off
+ENTRIES = {
+    "VS Code's form": Fault("foreign-placeholder", CLAUDE, npx(env={"K": "${env:TOKEN}"}), npx(env={"K": "${TOKEN}"})),
+    "two forms in one value": Fault("foreign-placeholder", CLAUDE, npx("{env:REGION}/$REGION"), npx("${REGION}/${REGION}")),
+    "cmd's form": Fault("foreign-placeholder", CLAUDE, http(Key="%TOKEN%"), http(Key="${TOKEN}")),
+    "a prompt": Fault("foreign-placeholder", CLAUDE, npx(env={"K": "${input:region}"}), npx(env={"K": "${REGION}"}), True),
+    "the project's folder": Fault("foreign-placeholder", CLAUDE, npx("${CLAUDE_PROJECT_DIR}/sub"), npx("${CLAUDE_PROJECT_DIR:-.}/sub")),
+    "editor variables": Fault("foreign-placeholder", CLAUDE, npx("${workspaceFolder}", "${userHome}${/}x"), npx("${CLAUDE_PROJECT_DIR:-.}", "${HOME}/x")),
+    "braces in OpenCode": Fault("foreign-placeholder", OPENCODE, local("{env:REGION}-${REGION}", environment={"K": "${TOKEN}"}), local("{env:REGION}-{env:REGION}", environment={"K": "{env:TOKEN}"})),
+    "a stray dollar": Fault("foreign-placeholder", OPENCODE, local(environment={"K": "${env:TOKEN}"}), local(environment={"K": "{env:TOKEN}"})),
+    "a lost default": Fault("foreign-placeholder", VSCODE, npx("${REGION:-south}"), npx("${env:REGION}"), True),
+    "braces in VS Code": Fault("foreign-placeholder", VSCODE, npx(env={"K": "${TOKEN}"}), npx(env={"K": "${env:TOKEN}"})),
+    "mcp-remote's form": Fault("foreign-placeholder", CLAUDE, bridge("${env:AREA}", env={"AREA": "west"}), bridge("${AREA}", env={"AREA": "west"})),
+
+    "to env_vars": Fault("no-expansion", CODEX, npx(**PASSED), npx(env_vars=["TOKEN"])),
+    "two to env_vars": Fault("no-expansion", CODEX, npx(env_vars=["WHOLE"], env={"TOKEN": "${TOKEN}", "MODE": "a", "REGION": "$REGION"}), npx(env_vars=["WHOLE", "TOKEN", "REGION"], env={"MODE": "a"})),
+    "all to env_vars": Fault("no-expansion", CODEX, npx(env={"TOKEN": "${TOKEN}", "REGION": "${REGION}"}), npx(env_vars=["TOKEN", "REGION"])),
+    "a default to env_vars": Fault("no-expansion", CODEX, npx(env={"REGION": "${REGION:-south}"}), npx(env_vars=["REGION"]), True),
+    "to bearer_token_env_var": Fault("no-expansion", CODEX, {"url": URL, "http_headers": {"Authorization": "Bearer ${TOKEN}"}}, {"url": URL, "bearer_token_env_var": "TOKEN"}),
+    "to env_http_headers": Fault("no-expansion", CODEX, {"url": URL, "http_headers": {"X-Region": "${REGION}", "X-Mode": "a"}}, {"url": URL, "http_headers": {"X-Mode": "a"}, "env_http_headers": {"X-Region": "REGION"}}),
+    "home in Codex": Fault("no-expansion", CODEX, npx("${HOME}/x"), npx("@HOME@/x")),
+    "the project in Codex": Fault("no-expansion", CODEX, npx("${workspaceFolder}/sub"), npx("./sub"), True),
+    "to env_keys": Fault("no-expansion", "goose", goose(envs={"TOKEN": "${TOKEN}", "MODE": "a"}), goose(envs={"MODE": "a"}, env_keys=["TOKEN"])),
+    "inherited anyway": Fault("no-expansion", "zed", npx(env={"TOKEN": "${TOKEN}", "MODE": "a"}), npx(env={"MODE": "a"})),
+
+    "forwarded in Codex": Fault("withheld", CODEX, npx("--token-env", "TOKEN"), npx("--token-env", "TOKEN", env_vars=["TOKEN"])),
+    "forwarded to docker": Fault("withheld", CODEX, docker("-e", "TOKEN", "image", env_vars=["REGION"]), docker("-e", "TOKEN", "-e", "REGION", "image", env_vars=["REGION", "TOKEN"])),
+    "forwarded in Gemini CLI": Fault("withheld", GEMINI, npx("--token-env", "TOKEN"), npx("--token-env", "TOKEN", **PASSED)),
+
+    "-e added": Fault("wrapper-drops", CLAUDE, docker("image", **PASSED), docker("-e", "TOKEN", "image", **PASSED)),
+    "-e added twice": Fault("wrapper-drops", "goose", goose(cmd="docker") | {"args": ["run", "image"], "envs": {"A_B": "1", "C_D": "2"}}, goose(cmd="docker") | {"args": ["run", "-e", "A_B", "-e", "C_D", "image"], "envs": {"A_B": "1", "C_D": "2"}}),
+    "-e in OpenCode": Fault("wrapper-drops", OPENCODE, local(environment={"K": "{env:TOKEN}"}) | {"command": ["docker", "run", "image"]}, local(environment={"K": "{env:TOKEN}"}) | {"command": ["docker", "run", "-e", "K", "image"]}),
+    "-e moved": Fault("wrapper-drops", CLAUDE, docker("image", "-e", "TOKEN", **PASSED), docker("-e", "TOKEN", "image", **PASSED)),
+    "-e given a name": Fault("wrapper-drops", CLAUDE, docker("-e", "${TOKEN}", "image", **PASSED), docker("-e", "TOKEN", "image", **PASSED)),
+    "WSLENV added": Fault("wrapper-drops", CLAUDE, {"command": "wsl", "args": ["demo"], "env": {"MODE": "a"}}, {"command": "wsl", "args": ["demo"], "env": {"MODE": "a", "WSLENV": "MODE"}}),
+    "WSLENV extended": Fault("wrapper-drops", CLAUDE, {"command": "wsl", "args": ["demo"], "env": {"MODE": "a", "WSLENV": "REGION"}}, {"command": "wsl", "args": ["demo"], "env": {"MODE": "a", "WSLENV": "REGION:MODE"}}),
+
+    "a tilde": Fault("shell", CLAUDE, {"command": "~/bin/server", "args": ["--data=~/x"]}, {"command": "${HOME}/bin/server", "args": ["--data=${HOME}/x"]}),
+    "a tilde in Codex": Fault("shell", CODEX, npx("~/x"), npx("@HOME@/x")),
+    "a tilde in Goose": Fault("shell", "goose", goose("~/x"), goose("@HOME@/x")),
+    "a tilde in a shared file": Fault("shell", CODEX, npx("~/x"), npx("@HOME@/x"), True, "project"),
+    "a command line": Fault("shell", CLAUDE, {"command": "npx -y demo"}, {"command": "npx", "args": ["-y", "demo"]}),
+    "a command line and args": Fault("shell", CODEX, {"command": "npx demo", "args": ["x"]}, npx("x")),
+    "a command line in a list": Fault("shell", OPENCODE, local() | {"command": ["npx demo", "x"]}, local("x")),
+
+    "a full path": Fault("command-not-found", CLAUDE, {"command": "tool"}, {"command": "@HOME@/.local/bin/tool"}),
+    "a full path in Codex": Fault("command-not-found", CODEX, {"command": "tool"}, {"command": "@HOME@/.local/bin/tool"}),
+    "a full path in a shared file": Fault("command-not-found", CLAUDE, {"command": "tool"}, {"command": "@HOME@/.local/bin/tool"}, True, "project"),
+    "an interpreter": Fault("command-not-found", CLAUDE, {"command": "scripted"}, {"command": "scripted", "env": {"PATH": "@HOME@/.volta/bin:${PATH}"}}),
+    "a batch file": Fault("command-not-found", CLAUDE, {"command": "batch", "args": ["x"]}, {"command": "cmd", "args": ["/c", "batch", "x"]}, True, platform="windows"),
+    "an ignored cwd": Fault("wrong-cwd", CLAUDE, {"command": "node", "args": ["main.js"], "cwd": "sub"}, {"command": "node", "args": ["${CLAUDE_PROJECT_DIR:-.}/sub/main.js"]}, True, "project"),
+    "another's home": Fault("personal-path", CLAUDE, npx("/Users/nobody-here/x"), npx("${HOME}/x"), True, "project"),
+
+    "env renamed": Fault("wrong-key", OPENCODE, local(env={"K": "{env:TOKEN}"}), local(environment={"K": "{env:TOKEN}"})),
+    "env renamed in Goose": Fault("wrong-key", "goose", goose(environment={"MODE": "a"}), goose(envs={"MODE": "a"})),
+    "env merged": Fault("wrong-key", CLAUDE, npx(env={"A": "1"}, environment={"B": "2"}), npx(env={"A": "1", "B": "2"})),
+    "env renamed, then cured": Fault("wrong-key", CODEX, npx(environment={"TOKEN": "${TOKEN}", "MODE": "a"}), npx(env={"MODE": "a"}, env_vars=["TOKEN"])),
+    "headers renamed": Fault("wrong-key", CODEX, {"url": URL, "headers": {"X-Mode": "a"}}, {"url": URL, "http_headers": {"X-Mode": "a"}}),
+    "args appended": Fault("wrong-key", OPENCODE, local(args=["x", "{env:TOKEN}"]), local("x", "{env:TOKEN}")),
+    "env_vars spelled out": Fault("wrong-key", GEMINI, npx(env_vars=["TOKEN"]), npx(**PASSED)),
+    "a bearer spelled out": Fault("wrong-key", CLAUDE, {"type": "http", "url": URL, "bearer_token_env_var": "TOKEN"}, http(Authorization="Bearer ${TOKEN}")),
+    "header variables spelled out": Fault("wrong-key", VSCODE, {"type": "http", "url": URL, "env_http_headers": {"Key": "TOKEN"}}, http(Key="${env:TOKEN}")),
+
+    "a missing type": Fault("invalid-entry", CLAUDE, {"url": URL}, {"url": URL, "type": "http"}),
+    "another's type": Fault("invalid-entry", OPENCODE, local() | {"type": "stdio"}, local()),
+    "a missing type in Goose": Fault("invalid-entry", "goose", without(GOOSE_REMOTE, "type"), GOOSE_REMOTE),
+    "a number": Fault("invalid-entry", CLAUDE, npx(8080, env={"PORT": 8080, "ON": True}), npx("8080", env={"PORT": "8080", "ON": "true"})),
+    "a number in Codex": Fault("invalid-entry", CODEX, npx(env={"PORT": 8080}), npx(env={"PORT": "8080"})),
+    "a number in Cursor": Fault("invalid-entry", "cursor", npx(env={"PORT": 8080}), npx(env={"PORT": "8080"})),
+    "args as text": Fault("invalid-entry", CLAUDE, {"command": "npx", "args": "demo x"}, npx("x"), True),
+    "command as a list": Fault("invalid-entry", CODEX, {"command": ["npx", "demo"], "args": ["x"]}, npx("x")),
+    "command as text": Fault("invalid-entry", OPENCODE, {"type": "local", "command": "npx", "args": ["demo", "{env:TOKEN}"]}, local("{env:TOKEN}")),
+    "url renamed": Fault("invalid-entry", CODEX, {"serverUrl": URL}, {"url": URL}),
+    "command renamed": Fault("invalid-entry", "goose", without(goose(), "cmd") | {"command": "npx"}, goose()),
+    "url for SSE": Fault("invalid-entry", "qwen-code", {"type": "http", "url": URL}, {"type": "http", "httpUrl": URL}),
+    "enabled added": Fault("invalid-entry", "goose", without(goose(), "enabled"), goose(), True),
+    "args added in Goose": Fault("invalid-entry", "goose", without(goose(), "args"), goose() | {"args": []}),
+    "args added in Zed": Fault("invalid-entry", "zed", {"command": "npx"}, {"command": "npx", "args": []}),
+    "an env file": Fault("unresolved", VSCODE, npx(envFile=".env.mcp"), npx(envFile="${workspaceFolder}/.env.mcp"), scope="project"),
+
+    "a credential": Fault("secret-exposed", CLAUDE, npx(env={"API_KEY": SECRET}), npx(env={"API_KEY": "${TOKEN}"}), scope="project"),
+    "a credential in a header": Fault("secret-exposed", OPENCODE, http(Authorization=f"Bearer {SECRET}") | {"type": "remote"}, http(Authorization="Bearer {env:TOKEN}") | {"type": "remote"}, scope="project"),
+    "a credential in an argument": Fault("secret-exposed", GEMINI, npx(f"--token={SECRET}"), npx("--token=${TOKEN}"), scope="project"),
+    "a credential in Codex": Fault("secret-exposed", CODEX, npx(env={"TOKEN": SECRET}), npx(env_vars=["TOKEN"]), scope="project"),
+    "a bearer in Codex": Fault("secret-exposed", CODEX, {"url": URL, "http_headers": {"Authorization": f"Bearer {SECRET}"}}, {"url": URL, "bearer_token_env_var": "TOKEN"}, scope="project"),
+
+    "a guarded name": Fault("guarded", CLAUDE, http(Key="${NPM_TOKEN}"), http(Key="${MY_NPM_TOKEN}")),
+    "a space": Fault("space", CLAUDE, npx(env={"API_KEY": "${TOKEN} "}), npx(env={"API_KEY": "${TOKEN}"})),
+    "a space in a command": Fault("space", CODEX, npx() | {"command": "npx "}, npx()),
+    "a dollar": Fault("altered", GEMINI, npx(env={"PRICE": "a$b1 c$d2"}), npx(env={"PRICE": "a\\$b1 c\\$d2"})),
+    "quotes for docker": Fault("altered", CLAUDE, docker("-e", 'MODE="a"', "image"), docker("-e", "MODE=a", "image"), True),
+    "Bearer twice": Fault("double-bearer", CLAUDE, http(Authorization="Bearer Bearer ${TOKEN}"), http(Authorization="Bearer ${TOKEN}")),
+    "Bearer in the variable": Fault("double-bearer", CLAUDE, http(Authorization="Bearer ${WHOLE}"), http(Authorization="${WHOLE}"), True),
+}
+
+WHOLE_FILES = {
+    "a table renamed": Fault("wrong-key", VSCODE, {"mcpServers": {"a": npx()}}, {"servers": {"a": npx()}}, scope="project"),
+    "a table renamed in Codex": Fault("wrong-key", CODEX, {"model": "m", "mcpServers": {"a": npx(**PASSED)}}, {"model": "m", "mcp_servers": {"a": npx(env_vars=["TOKEN"])}}),
+    "a table renamed in Goose": Fault("wrong-key", "goose", {"mcpServers": {"demo": goose()}}, {"extensions": {"demo": goose()}}),
+    "a nested table": Fault("wrong-key", CODEX, {"mcp": {"servers": {"a": npx()}}}, {"mcp_servers": {"a": npx()}}),
+    "a nested table in JSON": Fault("wrong-key", GEMINI, {"mcp": {"servers": {"a": npx()}}}, {"mcpServers": {"a": npx()}}),
+    "another client's file": Fault("wrong-key", OPENCODE, {"mcpServers": {"a": npx(**PASSED)}}, {"mcp": {"a": local(environment={"TOKEN": "{env:TOKEN}"})}}),
+    "two tables": Fault("wrong-key", CLAUDE, {"mcpServers": {"a": npx()}, "servers": {"b": npx()}}, {"mcpServers": {"a": npx(), "b": npx()}}, scope="project"),
+    "a stated need": Fault("required", CODEX, {"mcp_servers": {"needy": docker("image")}}, {"mcp_servers": {"needy": docker("-e", "TOKEN", "image", env_vars=["TOKEN"])}}),
+    "no table": Fault("wrong-key", VSCODE, {"a": npx(), "b": npx()}, {"servers": {"a": npx(), "b": npx()}}, scope="project"),
+}
+# fmt: on

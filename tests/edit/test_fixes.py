@@ -1,0 +1,77 @@
+"""Every fix goes through the harness: alone in a tidy file, and with others in generated layouts."""
+
+import json
+from random import Random
+
+import pytest
+
+from mcpenv.edit.applying import apply
+from mcpenv.model.fix import Put
+from mcpenv.rules import RULES, page
+from mcpenv.syntax.parse import parse
+from tests.edit.configs import Config
+from tests.edit.faults import ENTRIES, ENV, FILES, WHOLE_FILES
+from tests.edit.harness import confirm_fix
+from tests.syntax.texts import Writer, table
+
+pytestmark = pytest.mark.skipif("sys.platform == 'win32'", reason="the programs are shell scripts")
+GENERATED = [("claude-code", "json"), ("opencode", "jsonc"), ("vscode", "jsonc"), ("codex", "toml"), ("goose", "yaml")]
+
+
+@pytest.fixture(autouse=True)
+def programs(scratch):
+    for name, text in FILES.items():
+        scratch.write(name, text)
+
+
+def confirm(config, faults, before, after, layout):
+    before, after = json.loads(json.dumps([before, after]).replace("@HOME@", str(config.scratch.home)))
+    rules, unsafe = {fault.rule for fault in faults}, any(fault.unsafe for fault in faults)
+    confirm_fix(config, layout(before), after, rules=rules, unsafe=unsafe, env=ENV, platform=faults[0].platform)
+
+
+def tidy(config):
+    format = config.spelling.format
+    empty = parse("f", "{}\n" if format == "json" else "", format)
+    return lambda data: apply(empty, [Put((key,), value) for key, value in data.items()])
+
+
+@pytest.mark.parametrize("fault", ENTRIES.values(), ids=ENTRIES)
+def test_a_fix_to_an_entry(scratch, fault):
+    config = Config(scratch, fault.client, fault.scope)
+    root = config.spelling.root
+    confirm(config, [fault], {root: {"demo": fault.before}}, {root: {"demo": fault.after}}, tidy(config))
+
+
+@pytest.mark.parametrize("fault", WHOLE_FILES.values(), ids=WHOLE_FILES)
+def test_a_fix_to_a_whole_file(scratch, fault):
+    config = Config(scratch, fault.client, fault.scope)
+    confirm(config, [fault], fault.before, fault.after, tidy(config))
+    for seed in range(10):
+        kind = dict(GENERATED).get(fault.client, "json")
+        confirm(config, [fault], fault.before, fault.after, Writer(Random(seed), kind).text)
+
+
+@pytest.mark.parametrize(("client", "kind"), GENERATED)
+def test_several_fixes_in_a_generated_file(scratch, client, kind):
+    config = Config(scratch, client)
+    root = config.spelling.root
+    own = [fault for fault in ENTRIES.values() if (fault.client, fault.scope, fault.platform) == (client, "user", None)]
+    for seed in range(40):
+        random = Random(seed)
+        faults = random.choices(own, k=random.randint(1, 4))
+        before, after = (
+            {root: {f"s{index}": named(getattr(fault, side), f"s{index}") for index, fault in enumerate(faults)}}
+            for side in ("before", "after")
+        )
+        other = {"other": table(random)}
+        confirm(config, faults, other | before, after | other, Writer(random, kind).text)
+
+
+def named(entry, name):
+    return entry | {"name": name} if "name" in entry else entry
+
+
+def test_every_rule_whose_page_promises_a_fix_has_been_through_the_harness():
+    promised = {rule for rule in RULES if "\nFix: " in page(rule)}
+    assert promised == {fault.rule for fault in (ENTRIES | WHOLE_FILES).values()}
