@@ -24,6 +24,7 @@ class Manner(NamedTuple):
     inherited: frozenset[str] = frozenset()  # variables that arrive better unmentioned
     launched: frozenset[str] = frozenset()  # variables that the launcher sets, since the client drops or alters them
     relayed: bool = False  # the client is told to pass on the variables that are read after it
+    defaulted_too: bool = False  # even those with a default, which a client may spoil while they are unset
     secrets_file: bool = False  # the launcher loads SECRETS_FILE, since the client passes no variable on
 
 
@@ -53,7 +54,7 @@ class _Composer:
         self._manner = manner
         self._host = host
         self._env: dict[str, str] = {}
-        self._read_later: list[str] = list(definition.needs)
+        self._read_later = [*map(Variable, definition.needs)]
         self.launched = False
         self.by_name: dict[str, Any] = {}  # the keys under which variables are passed by name
 
@@ -72,8 +73,9 @@ class _Composer:
         self.launched = bool(options) or None in words
         if self.launched:
             words = [self._manner.launcher, "run", *options, "--", *map(self._argument, [command, *arguments])]
-        for name in self._read_later if self._manner.relayed else ():
-            self._pass_on(name)
+        for variable in self._read_later if self._manner.relayed else ():
+            if variable.default is None or self._manner.defaulted_too:
+                self._pass_on(variable.name)
         cwd = definition.values.get(Slot("cwd"))
         folder = cwd and self._nearest(cwd, "cwd")
         return {"command": words[0], "args": words[1:], "cwd": folder, "env-file": own_file, "env": self._env}
@@ -160,7 +162,7 @@ class _Composer:
     def _for_launcher(self, part: Part) -> str:
         if not isinstance(part, Variable):
             return self._placeholder(part, "args") or f"${{{self._home_variable}}}"
-        self._read_later.append(part.name)
+        self._read_later.append(part)
         return f"${{{part.name}}}" if part.default is None else f"${{{part.name}:-{part.default}}}"
 
     def _file(self, path: Template) -> str:

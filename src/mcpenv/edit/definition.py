@@ -52,6 +52,10 @@ class Definition(NamedTuple):
     def slots(self, role: Role) -> dict[Slot, Template]:
         return {slot: template for slot, template in self.values.items() if slot.role == role}
 
+    def variables_at(self, slot: Slot) -> list[Variable]:
+        """A slot that holds no value is one of `needs`."""
+        return variables_in(self.values[slot]) if slot in self.values else [Variable(slot.key)]
+
     def variables(self) -> Iterator[Variable]:
         for template in self.values.values():
             yield from variables_in(template)

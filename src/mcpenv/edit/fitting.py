@@ -11,7 +11,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from mcpenv.edit.composing import Manner, compose
-from mcpenv.edit.definition import Definition, Slot, Variable, variables_in
+from mcpenv.edit.definition import Definition, Slot
 from mcpenv.edit.delivery import Delivery, delivered, differing, intended, slots_of, suppositions
 from mcpenv.edit.editor import EditError
 from mcpenv.edit.target import Target
@@ -43,16 +43,22 @@ class Fitted(NamedTuple):
     def missed(self) -> frozenset[str]:
         return frozenset(slot.key for slot in self.wrong if slot.role == "env")
 
+    @property
+    def misses_variable(self) -> bool:
+        """Whether a variable without a default fails to arrive."""
+        return any(each.default is None for slot in self.wrong for each in self.definition.variables_at(slot))
+
 
 _REMEDIES: tuple[Callable[[Fitted], Manner], ...] = (
     lambda so_far: so_far.manner._replace(relayed=True),
+    lambda so_far: so_far.manner._replace(relayed=True, defaulted_too=True),
     lambda so_far: so_far.manner._replace(escaped=True),
     lambda so_far: so_far.manner._replace(anchored=True),
     lambda so_far: so_far.manner._replace(anchored=True, absolute=True),
     lambda so_far: so_far.manner._replace(inherited=so_far.missed),
     lambda so_far: so_far.manner._replace(launched=so_far.missed),
     lambda so_far: so_far.manner._replace(launched=so_far.missed, relayed=True),
-    lambda so_far: so_far.manner._replace(secrets_file=bool(so_far.wrong)),
+    lambda so_far: so_far.manner._replace(secrets_file=so_far.misses_variable),
 )
 
 
@@ -114,7 +120,7 @@ def _judged(fitted: Fitted, server: Prediction, host: Host) -> Fitted:
 
 def _can_be_judged(definition: Definition, slot: Slot, got: Delivery, host: Host) -> bool:
     """Not while a variable that it needs is unset, nor if the definition's own env file supplies them all."""
-    variables = variables_in(definition.values.get(slot, (Variable(slot.key),)))
+    variables = definition.variables_at(slot)
     if any(each.default is None and not host.environ.find(each.name) for each in variables):
         return False
     values = [got.env.get(each.name) for each in variables]

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from mcpenv.edit.changes import is_same
 from mcpenv.edit.composing import SECRETS_FILE, Manner
-from mcpenv.edit.definition import Definition, Slot, variables_in
+from mcpenv.edit.definition import Definition, Slot
 from mcpenv.edit.fitting import Fitted, fit
 from mcpenv.edit.target import Target
 from mcpenv.edit.writing import Rewrite
@@ -102,7 +102,10 @@ def _loss(fitted: Fitted, slot: Slot, target: Target) -> str:
     title, spelling, value = target.client.title, target.client.spelling, fitted.wrong[slot]
     if slot.role == "cwd" and not spelling.cwd:
         return f"{title} has no such setting, so the server starts in another folder"
-    for variable in variables_in(fitted.definition.values.get(slot, ())) if slot.role not in _LAUNCHED else ():
+    variables = fitted.definition.variables_at(slot)
+    if slot.role in _LAUNCHED and variables and all(variable.default is not None for variable in variables):
+        return f"{title} cannot pass on {mask_name(variables[0].name)} as an optional variable"
+    for variable in variables if slot.role not in _LAUNCHED else ():
         if not spelling.reference(variable.name, slot.role):
             return f"{title} cannot fill in {mask_name(variable.name)} here"
         if not spelling.reference(variable.name, slot.role, variable.default):
