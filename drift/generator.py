@@ -50,8 +50,10 @@ class _Generator:
 
     def _add_folders(self) -> None:
         trial = self.trial
-        if self._chance(0.5):
+        if (roll := self.random.random()) < 0.5:
             trial.files["project/.git/HEAD"] = "ref: refs/heads/main\n"
+        if roll < 0.35:  # else only some clients take it for a repository
+            trial.files |= {"project/.git/objects/keep": "", "project/.git/refs/keep": ""}
         if self._chance(0.3):
             trial.cwd = _SUBFOLDER
             nested = (config for config in trial.recipe.configs if config.path.startswith("project/"))

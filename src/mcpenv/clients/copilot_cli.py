@@ -41,7 +41,14 @@ _PROJECT_GRAMMAR = Grammar(comments=False, trailing_commas=False, bom=False)
 
 
 def _scan(text: str) -> Iterator[Placeholder]:
-    closing = placeholders.closing_braces(text)
+    """A default may hold further `${...}`. If those do not balance, it ends at the first `}`."""
+    closing, opened = {}, []
+    for mark in re.finditer(r"\$\{|\}", text):
+        if mark[0] != "}":
+            opened.append(mark.start())
+        elif opened:
+            closing[opened.pop()] = mark.start()
+    last = text.rfind("}")
     opening = re.compile(rf"\$({NAME})|\$\{{({NAME})(?:\}}|(:-))")
     position = 0
     while match := opening.search(text, position):
@@ -50,8 +57,8 @@ def _scan(text: str) -> Iterator[Placeholder]:
             yield Placeholder(
                 start, position, placeholders.BARE if match[1] else placeholders.BRACED, match[1] or match[2]
             )
-        elif start + 1 in closing:
-            position = closing[start + 1] + 1
+        elif position <= last:
+            position = (closing.get(start) or text.index("}", position)) + 1
             yield Placeholder(start, position, placeholders.DEFAULTED, match[2], text[match.end() : position - 1])
 
 
@@ -86,9 +93,19 @@ def _file_in(host: Host, folder: str) -> str:
     return own if host.files.is_file(own) and not host.files.is_file(shared) else shared
 
 
+def _up_to_repository(host: Host) -> list[str]:
+    """Like git, it passes over a `.git` folder that is no repository."""
+    folders = host.ancestors()
+    for index, folder in enumerate(folders):
+        git = host.resolve(folder, ".git")
+        if host.files.is_file(git) or {"HEAD", "objects", "refs"}.issubset(host.files.names_in(git)):
+            return folders[: index + 1]
+    return [host.cwd]
+
+
 def _load(reading: Reading) -> None:
     host, home = reading.host, _folder(reading.host)
-    folders = host.up_to_git_root() or [host.cwd]
+    folders = _up_to_repository(host)
     searched: list[tuple[str | None, Scope]] = [(_file_in(host, folder), "project") for folder in folders]
     entries = []
     for path, scope in reading.sources(*searched, (host.below(home, "mcp-config.json"), "user")):

@@ -20,7 +20,7 @@ class HeaderRules(NamedTuple):
     """The default is `fetch` in JavaScript."""
 
     trims: bool = True
-    joins: bool = True  # names that differ only in case; else the last wins
+    joins: bool = True  # names that differ only in case; else either may win
     latin_only: bool = True
     drops_invalid: bool = False  # else an invalid header fails the connection
 
@@ -56,6 +56,8 @@ def refuse(server: Prediction, field: Field, message: str, help: str = "write it
 
 
 def send_headers(server: Prediction, fields: Iterable[tuple[str, Field]], rules: HeaderRules) -> None:
+    """Add one table of headers. Unless they are joined, they replace those of an earlier table."""
+    before = set(server.headers.values())
     for name, field in fields:
         text = field.reveal_known().strip(" \t\r\n") if rules.trims else field.reveal_known()
         if fault := _header_fault(name, text, rules):
@@ -68,7 +70,12 @@ def send_headers(server: Prediction, fields: Iterable[tuple[str, Field]], rules:
         if earlier and rules.joins:
             name, text = earlier, f"{server.headers[earlier].reveal_known()}, {text}"
         elif earlier:
-            del server.headers[earlier]
+            rival = server.headers.pop(earlier)
+            if rival not in before and rival.reveal() != text:
+                message = f"the header {field.key} is given twice, and {server.title} may send either"
+                help = "header names ignore case; remove one"
+                server.obstacles.append(Obstacle("request", field.node, message, help, stops=False, severity="warning"))
+                field = field.arriving_as(text, exact=False)
         server.headers[name] = field if text == field.reveal_known() else field.arriving_as(text)
 
 

@@ -116,7 +116,8 @@ def _refuse_keys(entry: Entry, cures: dict[str, str], transport: str) -> None:
 def _connect(entry: Entry) -> None:
     server = entry.server
     request.read_url(entry, "url", "http")
-    headers = list(entry.table("headers").items())
+    request.send_headers(server, entry.table("headers").items(), _HEADERS)
+    headers = []
     for name, node in entry.members("env_http_headers", "headers").items():
         field = entry.named(node, "headers", name, missing="omitted")
         if field.reveal_known().strip() or not field.exact:
