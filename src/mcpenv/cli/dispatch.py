@@ -110,7 +110,9 @@ def _run(words: list[str]) -> int:
         parser.set_defaults(after_dashes=words[dashes + 1 :])
         words = words[:dashes]
     parser.typed = words
-    return command.run(parser.parse_args(words) if "--" in words else parser.parse_intermixed_args(words))
+    # Only options need the intermixed parse, which formats the whole usage before it starts.
+    is_mixed = "--" not in words and any(word.startswith("-") for word in words)
+    return command.run(parser.parse_intermixed_args(words) if is_mixed else parser.parse_args(words))
 
 
 def whole_parser() -> argparse.ArgumentParser:

@@ -64,6 +64,8 @@ def closing_braces(text: str) -> dict[int, int]:
 
 def recognise(text: str) -> Iterator[Placeholder]:
     """Every placeholder in `text`, outermost only, from left to right."""
+    if "$" not in text and "{" not in text and "%" not in text:
+        return
     closing = None
     position = 0
     while match := _OPENING.search(text, position):

@@ -49,6 +49,8 @@ def check(subject: Subject) -> Iterator[Finding]:
     mentioned = {ref.name for word in subject.server.args if inside.left_unfilled(word) for ref in word.references}
     from_files: dict[str, Stop] = {}
     for name, stop in inside.stopped.items():
+        if stop.value.kind == "inherited":
+            continue
         if name in inside.env or name in needed or name in mentioned or stop.barrier.own(name):
             continue
         if isinstance(stop.value, Field) and not stop.is_used and shown_key(name, stop.value) == name:
