@@ -2,8 +2,11 @@
 
 import json
 import os
+import subprocess
 
 import pytest
+
+from tests.scratch import SCRIPTS
 
 UNSET = {"type": "http", "url": "https://a.example.com/mcp", "headers": {"Authorization": "Bearer ${A_TOKEN}"}}
 CLEAN = {"command": "npx", "args": ["a-mcp"]}
@@ -138,9 +141,6 @@ def test_colour_is_for_terminals_and_no_color_wins(scratch):
 @pytest.mark.skipif(os.name == "nt", reason="needs a pseudo-terminal")
 def test_a_terminal_gets_colour(scratch):
     import pty
-    import subprocess
-
-    from tests.scratch import SCRIPTS
 
     scratch.servers(orders=UNSET)
     ours, theirs = pty.openpty()
@@ -164,7 +164,7 @@ BAD_FILES = {
     "binary": (b"\x7fELF\x00\x01\xff", "not UTF-8"),
     "utf-16": ('{"mcpServers": {}}'.encode("utf-16"), "UTF-16"),
     "cut off": (b'{"mcpServers": {"a": {"command": "np', "JSON"),
-    "a list": (b"[1, 2]", "list"),
+    "a list": (b"[1, 2]", "top level"),
     "servers are a string": (b'{"mcpServers": "none"}', "mcpServers"),
 }
 
@@ -184,10 +184,14 @@ def test_a_folder_in_a_files_place(scratch):
     assert_one_message(scratch, "folder")
 
 
-@pytest.mark.skipif(os.name == "nt" or os.geteuid() == 0, reason="permissions do not bind this user")
+@pytest.mark.skipif(os.name == "nt", reason="needs POSIX permissions")
 def test_a_file_without_read_permission(scratch):
-    scratch.servers("project/bad/.mcp.json", a=CLEAN).chmod(0)
-    assert_one_message(scratch, "permission denied")
+    scratch.servers(a=CLEAN).chmod(0)
+    without_roots_rights = ["setpriv", "--bounding-set=-dac_override,-dac_read_search"] * (os.geteuid() == 0)
+    words = [*without_roots_rights, SCRIPTS / "mcpenv", "check", "--format", "plain"]
+    result = subprocess.run(words, cwd=scratch.cwd, env=scratch.env, capture_output=True, text=True, timeout=60)
+    assert result.returncode == 1
+    assert result.stdout.startswith("CONFIG  .mcp.json: cannot be read: permission denied")
 
 
 def assert_one_message(scratch, cause):

@@ -38,7 +38,7 @@ def test_a_bom_and_crlf_change_nothing(scratch):
         ('client = ["codex"]', "mcpenv.toml:1: unknown key 'client'; did you mean clients?"),
         ('[servers.db]\nrequires = ["A"]', "mcpenv.toml:2: unknown key 'servers.db.requires'; did you mean require?"),
         ('ignore = ["shadow"]', "mcpenv.toml:1: unknown rule 'shadow'; did you mean shadowed?"),
-        ('clients = ["codx"]', "mcpenv.toml:1: unknown client 'codx'; did you mean codex?"),
+        ('clients = ["codx"]', "mcpenv.toml:1: unknown client 'codx'; did you mean codex"),
         ('clients = "codex"', "mcpenv.toml:1: clients must be a list of strings"),
         ("servers = 1", "mcpenv.toml:1: servers must be a table"),
         ("format = 2", "needs a newer mcpenv"),

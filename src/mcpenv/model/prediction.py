@@ -111,9 +111,9 @@ class Prediction:
         return any(obstacle.stops and obstacle.kind in ("file", "entry") for obstacle in self.obstacles)
 
     def inherits(self, name: str) -> bool:
-        """Whether the server is sure to get this variable of the client's unasked."""
+        """Whether the server is sure to get this variable of the client's unasked, wherever the client has it."""
         value = self.inherited.find(name)
-        return value is not None and value.exact
+        return value is not None and (value.exact or (self.host.portable and self.inheritance_known))
 
     def field_name(self, node: Node) -> str | None:
         """A member's name within the entry, such as `args.1`."""

@@ -39,8 +39,12 @@ _HINT = re.compile(
     r"<|your|path.to|here|change|replace|xxx|\*\*\*|\.\.\.|…|\[|todo|placeholder|redacted|insert|paste", re.I
 )
 # Elsewhere than in a credential, "todo" or "put-item" may be just what is meant.
-_UNMISTAKABLE = r"(?i)<(?:[\w ]+[-_ ][\w -]+|(?-i:[A-Z]+)|token|key|password)>|your[-_ ][\w -]+|[\w -]+[-_]here"
+_UNMISTAKABLE = (
+    r"(?i)<(?:[\w ]+[-_ ][\w -]+|(?-i:[A-Z]+)|token|key|password)>|your[-_ ][\w -]+"
+    r"|[\w -]*(?:key|token|secret|password|id|name|ur[il]|host|path|value|string|goes)[-_]here"
+)
 _PATH = r"(?i)(?:^|[=:])(?:[/\\](?:absolute|full))?[/\\]?path[/\\]to[/\\]"
+_HOME = r"(?i)[/\\](?:Users|home)[/\\](?:your[-_ ]?(?:user)?(?:[-_ ]?name)?|<[\w -]+>)[/\\]"
 
 
 def check(subject: Subject) -> Iterator[Finding]:
@@ -67,7 +71,7 @@ def check(subject: Subject) -> Iterator[Finding]:
 def _holds_stand_in(text: str, key: str) -> bool:
     if len(text) > 2000:
         return False
-    if re.search(_PATH, text):
+    if re.search(_PATH, text) or re.search(_HOME, text):
         return True
     whole = re.sub(r"(?i)^(?:bearer|token|basic) +", "", text.strip())
     assigned = re.findall(r"([\w-]+)(?:=|: *)(?i:bearer +)?([^&=]+)$|[?&]([\w-]+)=([^&]+)", text)
