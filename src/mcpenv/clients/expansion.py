@@ -130,8 +130,8 @@ class Expander:
 
     def _meant_within(self, meant: Placeholder, inside: list[Reference], text: str) -> Iterator[Reference]:
         """A default is a value like any other, so a `$` in it may be part of a password."""
-        default = meant.default or ""
-        nested = {default[found.start : found.end] for found in placeholders.recognise(default)}
+        default = meant.default
+        nested = {default[found.start : found.end] for found in placeholders.recognise(default)} if default else ()
         for reference in inside:
             is_meant = reference.start == meant.start or reference.text in nested
             yield from [reference] if is_meant else self._unmeant(reference, text)

@@ -49,6 +49,7 @@ def names_credential(name: str) -> bool:
     return not _CREDENTIAL_WORDS.isdisjoint(parts) and _NOT_SECRET_WORDS.isdisjoint(parts)
 
 
+@lru_cache(maxsize=4096)
 def is_plain(word: str) -> bool:
     """Whether `word` reads as words, numbers and versions rather than as random characters."""
     return (

@@ -34,9 +34,12 @@ class Subject:
             for reference in field.references
             if not (reference.is_faulty and inside.wrappers and inside.fills(field, reference))
         ]
+        self._outcomes = {reference.outcome for _, reference in self._references}
 
     def references(self, *outcomes: Outcome) -> list[tuple[Field, Reference]]:
         """The placeholders that ended in one of these ways, less those that a wrapper goes on to fill."""
+        if self._outcomes.isdisjoint(outcomes):
+            return []
         return [pair for pair in self._references if pair[1].outcome in outcomes]
 
     def account_for(self, finding: Finding) -> None:
