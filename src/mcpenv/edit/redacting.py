@@ -9,12 +9,12 @@ from collections.abc import Collection, Iterator
 from mcpenv.edit.applying import spliced
 from mcpenv.edit.editor import Splice
 from mcpenv.model.credentials import is_plain, names_credential
-from mcpenv.model.document import Document, Format, Node, Span
+from mcpenv.model.document import Document, Format, Node, Span, line_starts
 from mcpenv.model.errors import FileError
 from mcpenv.model.masking import MASK, mask_argument, mask_name, mask_setting
 from mcpenv.syntax.inline import inline
 from mcpenv.syntax.parse import parse
-from mcpenv.syntax.rewritten import bare_placeholders
+from mcpenv.syntax.rewritten import RewrittenDocument, bare_placeholders
 
 _STARTERS = frozenset("command cmd url uri httpUrl serverUrl".split())
 _ARGUMENTS = _STARTERS | {"args", "cwd", "envFile"}
@@ -24,15 +24,19 @@ _TRANSPORTS = r"stdio|local|remote|sse|http|streamable[-_]?[hH]ttp"
 _NOT_PUNCTUATION = re.compile(r"[^\s\[\]{},:=.\"'-]")
 
 
-def redacted_lines(text: str, format: Format, wanted: Collection[int]) -> dict[int, str]:
-    """The lines of `text` with these numbers, which count from 0."""
+def redacted_lines(
+    text: str, format: Format, wanted: Collection[int], parsed: Document | None = None
+) -> dict[int, str]:
+    """The lines of `text` with these numbers, which count from 0. `parsed` saves parsing it again."""
     text = text.removeprefix("\ufeff")
-    starts = [0, *(match.end() for match in re.finditer("\n", text)), len(text) + 1]
-    document = _parsed(text, format)
+    starts = line_starts(text)
+    # A client may have pasted secrets into what it parsed.
+    document = parsed if parsed and not isinstance(parsed, RewrittenDocument) else _parsed(text, format)
     if document is None:
         return {number: _hidden(text[starts[number] : starts[number + 1] - 1]) for number in wanted}
-    known = _Reader(document, [Span(starts[number], starts[number + 1]) for number in sorted(wanted)]).splices()
-    lines = spliced(_NOT_PUNCTUATION.sub(MASK, text), known).split("\n")
+    spans = [Span(starts[number], starts[number + 1]) for number in sorted(wanted)]
+    masked = spliced(text, (Splice(start, end, _NOT_PUNCTUATION.sub(MASK, text[start:end])) for start, end in spans))
+    lines = spliced(masked, _Reader(document, spans).splices()).split("\n")
     return {number: lines[number] for number in wanted}
 
 
@@ -59,6 +63,7 @@ class _Reader:
         self._document = document
         self._text = document.text
         self._lines = lines
+        self._ends = [line.end for line in lines]
 
     def splices(self) -> list[Splice]:
         found = {splice.start: splice for splice in self._members(self._document.root, None)}
@@ -73,7 +78,7 @@ class _Reader:
         return list(found.values())
 
     def _is_shown(self, span: Span) -> bool:
-        index = bisect_left(self._lines, span.start + 1, key=lambda line: line.end)
+        index = bisect_left(self._ends, span.start + 1)
         return index < len(self._lines) and self._lines[index].start < span.end
 
     def _members(self, node: Node, entry: Node | None) -> Iterator[Splice]:

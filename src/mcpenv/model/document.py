@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import accumulate
 from typing import Any, Literal, NamedTuple
 
 from mcpenv.model.masking import mask_key
@@ -65,7 +65,12 @@ class Document:
 
     @cached_property
     def _line_starts(self) -> list[int]:
-        return [0, *(match.end() for match in re.finditer("\n", self.text))]
+        return line_starts(self.text)[:-1]
+
+
+def line_starts(text: str) -> list[int]:
+    """The offset of each line, and of the one that would follow the last."""
+    return list(accumulate([len(line) + 1 for line in text.split("\n")], initial=0))
 
 
 class Node:

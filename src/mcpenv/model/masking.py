@@ -41,6 +41,7 @@ def mask_argument(text: str, previous: str = "") -> str:
     return "".join(shown)
 
 
+@lru_cache(maxsize=4096)
 def mask_placeholder(text: str, key: str = "") -> str:
     """A placeholder: its default is a value like any other, and people paste tokens where its name belongs."""
     head, default, tail = text, "", ""
@@ -89,7 +90,9 @@ def printable(text: str) -> str:
     """One line that can neither steer a terminal nor issue a CI workflow command."""
     if not text.isprintable():
         text = "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
-    return re.sub(r"(?<![\w\[]):(?=:[A-Za-z])|:(?=:[a-z-]+(?: |::))", r":\\", text).replace("##[", "#\\#[")
+    if "::" in text:
+        text = re.sub(r"(?<![\w\[]):(?=:[A-Za-z])|:(?=:[a-z-]+(?: |::))", r":\\", text)
+    return text.replace("##[", "#\\#[")
 
 
 def _mask_literal(text: str, key: str) -> str:

@@ -28,7 +28,7 @@ def excerpts_of(findings: Iterable[Finding]) -> dict[Finding, Excerpt]:
             by_document.setdefault(finding.node.document, []).append((finding, span, line - 1, column - 1))
     excerpts = {}
     for document, places in by_document.items():
-        lines = redacted_lines(document.text, document.format, {line for _, _, line, _ in places})
+        lines = redacted_lines(document.text, document.format, {line for _, _, line, _ in places}, document)
         lines = {number: text.rstrip() for number, text in lines.items()}
         for finding, span, line, start in places:
             excerpts[finding] = _cut(lines[line], start, start + min(span.end - span.start, _MARKED))
