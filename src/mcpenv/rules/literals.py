@@ -47,7 +47,7 @@ def find_literal(field: Field) -> Literal | None:
 
 def _candidates(text: str, field: Field) -> Iterator[tuple[int, int, bool]]:
     """The parts that their place marks as a credential, and whether each is only for this machine."""
-    is_named = names_credential(field.key) and (field.role != "args" or field.key.startswith("-"))
+    is_named = names_credential(field.key) and (field.role != "args" or re.fullmatch(r"-[\w-]+", field.key) is not None)
     if is_named and (whole := re.match(rf"\s*{_SCHEME}(.*)", text)):
         yield *whole.span(1), False
     if "=" not in text and ":" not in text:
@@ -57,8 +57,9 @@ def _candidates(text: str, field: Field) -> Iterator[tuple[int, int, bool]]:
             yield found.end - 1 - len(found.default), found.end - 1, False
     for match in re.finditer(r"://[^/:@\s]*+:([^/@\s]++)@([^/:\s]*+)", text):
         yield *match.span(1), match[2] in _LOOPBACK
-    for match in re.finditer(rf"""(?<![\w${{.:/@-])([\w-]++)["']?(?:=|: *)["']?{_SCHEME}([^\s&;"']++)""", text):
+    value = re.compile(rf"""["']?{_SCHEME}([^\s&;"']++)""")
+    for match in re.finditer(r"""(?<![\w${.:/@-])([\w-]++)["']?(?:=|: *)""", text):
         # An image's tag or a host's port follows a colon too.
         is_assignment = "=" in match[0] or ": " in match[0] or field.key in ("-H", "--header")
-        if is_assignment and names_credential(match[1]):
-            yield *match.span(2), False
+        if is_assignment and names_credential(match[1]) and (assigned := value.match(text, match.end())):
+            yield *assigned.span(1), False

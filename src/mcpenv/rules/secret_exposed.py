@@ -99,7 +99,8 @@ def _cure(subject: Subject, field: Field, literal: Literal) -> Cure:
         return Cure(f"export {default.shown_name or 'the variable'}, and remove the default")
     usual = field.key if field.role == "env" and is_name(field.key) else "_".join(words(f"{subject.server.name} TOKEN"))
     holders = (name for name in (usual, *sorted(parent, key=lambda name: not names_credential(name))) if is_name(name))
-    holder = next((name for name in holders if parent.text(name) == secret), None)
+    # A value that is only supposed is gone when this command ends.
+    holder = next((name for name in holders if parent.text(name) == secret and parent[name].source != "--env"), None)
     name = holder or usual
     if reference := subject.spelling.reference(name, field.role):
         cure = Cure(f"write {reference} in its place", rewritten(field, before + reference + after))
