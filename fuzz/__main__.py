@@ -15,6 +15,7 @@ def main() -> None:
         sys.exit(f"{__doc__}\ntargets: {', '.join(TARGETS)}")
     with atheris.instrument_imports(include=["mcpenv"]):
         target = import_module(f"fuzz.{sys.argv[1]}")
+        target.hold("")  # much of mcpenv is imported on use
     tokens = target.TOKENS
 
     def try_bytes(data: bytes) -> None:

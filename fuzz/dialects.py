@@ -1,4 +1,4 @@
-"""Placeholders: every client expands any text without a crash or a leak, and the quick scanners agree with plain ones."""
+"""Placeholders: every client expands any text without a crash or a leak, and Claude Code's agrees with a regex."""
 
 from __future__ import annotations
 
@@ -13,32 +13,18 @@ from mcpenv.model.prediction import Prediction
 from mcpenv.syntax.inline import whole_file
 
 TOKENS = [
-    *(
-        "${",
-        "}",
-        "{",
-        "$",
-        ":-",
-        ":+",
-        "-",
-        "%",
-        "\\",
-        "$$",
-        "$&",
-        "SET",
-        "EMPTY",
-        "UNSET",
-        "SELF",
-        "DOLLAR",
-        "\n",
-        "é",
-    ),
+    *("${", "}", "{", "$", ":-", ":+", "-", "%", "\\", "$$", "$&", "\n", "é"),
+    *("SET", "EMPTY", "UNSET", "SELF", "DOLLAR"),
     *("${SET}", "$SET", "%SET%", "${UNSET:-", "${EMPTY:-d}", "${SELF}", "${DOLLAR}", "${env:", "{env:", "{env:SET}"),
     *("{file:", "${input:", "${workspaceFolder}", "{{", "}}", "$env:"),
 ]
 _SECRET = "Zq7marked4Xw"
 _ENVIRON = {"HOME": "/h", "SET": _SECRET, "EMPTY": "", "SELF": "${SELF}${env:SELF}x", "DOLLAR": f"a${_SECRET}$&$SET"}
-_CLIENTS = [get_client(name) for name in NAMES]
+_PLAINLY = r"\$\{([A-Za-z_][A-Za-z0-9_]*)(?::-([^}]*))?\}"
+
+
+for _name in NAMES:
+    get_client(_name)  # loaded now, so that their code is instrumented
 
 
 def hold(text: str) -> None:
@@ -49,15 +35,11 @@ def hold(text: str) -> None:
     launcher.fill(text, _ENVIRON.get, [])
 
     # One client a text keeps the run quick, and the same text always meets the same client.
-    client = _CLIENTS[sum(map(ord, text)) % len(_CLIENTS)]
-    for server in _predict(client.name, text):
+    for server in _predict(NAMES[sum(map(ord, text)) % len(NAMES)], text):
         for field in server.fields:
             assert _SECRET in text or _SECRET not in field.origin + field.shown + (server.reason or "")
             assert all(0 <= found.start <= len(field.reveal_written()) for found in field.references)
     assert _predict("claude-code", text)[0].args[0].reveal() == re.sub(_PLAINLY, _fill, text)
-
-
-_PLAINLY = r"\$\{([A-Za-z_][A-Za-z0-9_]*)(?::-([^}]*))?\}"
 
 
 def _fill(match: re.Match[str]) -> str:

@@ -85,7 +85,8 @@ def _local(options: argparse.Namespace, target: Target) -> Definition:
     for slot, text in ((Slot("cwd"), options.cwd), (Slot("env-file"), options.env_file)):
         if text:
             values[slot] = _path(text, target)
-    return Definition(options.name, "stdio", values)
+    late = (Slot("args", str(index)) for index, text in enumerate(arguments) if typed(text) != typed(text, left=own))
+    return Definition(options.name, "stdio", values, late=frozenset(late))
 
 
 def _path(text: str, target: Target) -> Template:

@@ -18,7 +18,7 @@ class Manner(NamedTuple):
 
     launcher: str = "mcpenv"
     shared: bool = False  # the file is the project's, so the project's folder is "." if the client has no name for it
-    escaped: bool = False  # a $ in env and headers gets a backslash
+    escaped: bool = False  # a $ in env and headers gets the client's escape
     anchored: bool = False  # relative paths start from the project's folder, since the server starts elsewhere
     absolute: bool = False  # the project's folder is written out
     inherited: frozenset[str] = frozenset()  # variables that arrive better unmentioned
@@ -145,7 +145,8 @@ class _Composer:
     def _placeholder(self, part: Part, role: Role) -> str | None:
         spelling = self._spelling
         if isinstance(part, str):
-            return part.replace("$", "\\$") if self._manner.escaped and role in ("env", "headers") else part
+            is_escaped = self._manner.escaped and role in ("env", "headers")
+            return part.replace("$", spelling.dollar or "$") if is_escaped else part
         if isinstance(part, Variable):
             return spelling.reference(part.name, role, part.default)
         own = (spelling.home if part.kind == "home" else spelling.project) if role in spelling.expands else None

@@ -6,7 +6,7 @@ from collections.abc import Container, Iterator, Sequence
 from typing import Protocol
 
 from mcpenv.edit.definition import Slot
-from mcpenv.edit.delivery import Delivery, delivered, differing, slots_of, suppositions
+from mcpenv.edit.delivery import delivered, differing, slots_of, suppositions
 from mcpenv.edit.fitting import Fitted
 from mcpenv.edit.lifting import Lifted, lift
 from mcpenv.edit.placing import Placed, Placement, place
@@ -73,7 +73,7 @@ def _confirm(placed: Placed, fitted: Fitted, lifted: Lifted, pairs: list[tuple[P
             told.add(slot)
             # Clients differ in how they fail for want of a variable, and check says how this one will.
             if not (_lacks_variable(wanted.at(slot)) or (wanted.at(slot) is None and _lacks_variable(got.at(slot)))):
-                placed.losses.append(f"{slot}: {_side(old, wanted, slot)}, but {_side(new, got, slot)}")
+                placed.losses.append(f"{slot}: {_side(old, wanted.at(slot))}, but {_side(new, got.at(slot))}")
     for old, new in pairs[-1:]:
         placed.notes.extend(_notes(fitted, lifted, old, new))
 
@@ -82,7 +82,7 @@ def _notes(fitted: Fitted, lifted: Lifted, old: Prediction, new: Prediction) -> 
     if lifted.unread and fitted.entry:
         yield f"not carried over: {', '.join(lifted.unread)}"
     wanted, got = delivered(old), delivered(new, launched=fitted.launched)
-    for slot in fitted.definition.values:
+    for slot in (slot for slot in fitted.definition.values if slot not in fitted.definition.late):
         one, other = wanted.at(slot), got.at(slot)
         is_respelled = one and other and one.reveal_known() != other.reveal_known()
         if is_respelled and not differing([slot], fitted.definition, wanted, got):
@@ -104,6 +104,5 @@ def _lacks_variable(value: Value | None) -> bool:
     return isinstance(value, Field) and any(reference.outcome == "unset" for reference in value.references)
 
 
-def _side(server: Prediction, delivery: Delivery, slot: Slot) -> str:
-    value = delivery.at(slot)
+def _side(server: Prediction, value: Value | None) -> str:
     return f"{server.title} delivers " + ("nothing" if value is None else f"a value ({value.origin})")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ from mcpenv.edit.composing import SECRETS_FILE
 from mcpenv.edit.definition import RELATIVE, Definition, Folder, Part, Slot, Variable
 from mcpenv.launcher import fill
 from mcpenv.model.host import Host
+from mcpenv.model.placeholders import NAME
 from mcpenv.model.prediction import Prediction
 from mcpenv.model.value import Value
 from mcpenv.wrappers import after_launcher
@@ -75,7 +77,7 @@ def slots_of(definition: Definition) -> list[Slot]:
 
 def differing(slots: Iterable[Slot], definition: Definition, wanted: Delivery, got: Delivery) -> list[Slot]:
     """The slots in which two deliveries part. A path is the same however it is spelled, if it leads to one place."""
-    follows_folder = bool(wanted.cwd and wanted.cwd.exact) and Slot("cwd") not in definition.values
+    follows_folder = bool(wanted.cwd and wanted.cwd.exact)
 
     def meaning(delivery: Delivery, slot: Slot) -> str | None:
         value = delivery.at(slot)
@@ -83,7 +85,8 @@ def differing(slots: Iterable[Slot], definition: Definition, wanted: Delivery, g
             return None
         text, folder = value.reveal_known(), delivery.cwd
         if slot in definition.late:
-            text = fill(text, lambda name: delivery.env[name].reveal_known() if name in delivery.env else None, [])
+            braced = re.sub(rf"\$({NAME})", r"${\1}", text)
+            text = fill(braced, lambda name: delivery.env[name].reveal_known() if name in delivery.env else None, [])
         if follows_folder and folder:
             text = RELATIVE.sub(lambda _: folder.reveal() or "\0", text, count=1)
         return text.strip() if slot.role == "headers" else text

@@ -18,7 +18,7 @@ from mcpenv.edit.target import Target
 from mcpenv.model.host import Host
 from mcpenv.model.prediction import Prediction
 from mcpenv.model.programs import find_program
-from mcpenv.model.value import Value
+from mcpenv.model.value import Field, Value
 from mcpenv.rules.secret_exposed import holds_credential
 
 
@@ -29,6 +29,7 @@ class Fitted(NamedTuple):
     launched: bool = False
     wrong: dict[Slot, Value | None] = {}  # noqa: RUF012  # what arrives instead
     doubtful: frozenset[Slot] = frozenset()  # where the client is not known well enough to tell
+    filled_early: frozenset[Slot] = frozenset()  # arguments that get a value which was left for a wrapper to fill
     credentials: tuple[str, ...] = ()  # the entry's fields that spell one out
     refusal: str | None = None
 
@@ -115,7 +116,13 @@ def _judged(fitted: Fitted, server: Prediction, host: Host) -> Fitted:
     wrong = {slot: got.at(slot) for slot in differing(slots, definition, intended(definition, host), got)}
     doubtful = {slot for slot in slots if (value := got.at(slot)) and not value.exact and slot not in wrong}
     credentials = tuple(server.field_name(field.node) or "" for field in server.fields if holds_credential(field))
-    return fitted._replace(wrong=wrong | fitted.wrong, doubtful=fitted.doubtful | doubtful, credentials=credentials)
+    early = {slot for slot in definition.late if isinstance(value := got.at(slot), Field) and value.holds_variable}
+    return fitted._replace(
+        wrong=wrong | fitted.wrong,
+        doubtful=fitted.doubtful | doubtful,
+        filled_early=fitted.filled_early | early,
+        credentials=credentials,
+    )
 
 
 def _can_be_judged(definition: Definition, slot: Slot, got: Delivery, host: Host) -> bool:

@@ -12,7 +12,7 @@ from mcpenv.model import placeholders
 from mcpenv.model.masking import MASK
 from mcpenv.model.prediction import Prediction
 from mcpenv.model.value import Field, Reference
-from mcpenv.wrappers import unwrap
+from mcpenv.wrappers import Inside, unwrap
 
 
 class Lifted(NamedTuple):
@@ -22,9 +22,8 @@ class Lifted(NamedTuple):
 
 
 def lift(server: Prediction, required: Iterable[str] = ()) -> Lifted:
-    lifter, inside = _Lifter(server), unwrap(server)
+    lifter = _Lifter(server)
     values: dict[Slot, Template] = {}
-    late: set[Slot] = set()
     positions = count()
     for field in server.fields:
         if field.role == "env" and server.transport != "stdio":
@@ -36,29 +35,29 @@ def lift(server: Prediction, required: Iterable[str] = ()) -> Lifted:
                 values[slot] = (Variable(name, fixed),)  # a fixed header stays while its variable is unset
             case _, template:
                 values[slot] = template
-        if any(reference.is_faulty and inside.fills(field, reference) for reference in field.references):
-            late.add(slot)
     settled = server.read_keys | {server.spelling.name_key}
     unread = [node.key for key, node in server.entry.members().items() if key not in settled and node.data != []]
-    definition = Definition(server.name, server.transport, values, late=frozenset(late))
-    return Lifted(needing(definition, server, required), lifter.replaced, unread)
+    needs = tuple(name for name in _needs(lifter.inside, required) if Slot("env", name) not in values)
+    definition = Definition(server.name, server.transport, values, needs, frozenset(lifter.late))
+    return Lifted(definition, lifter.replaced, unread)
 
 
-def needing(definition: Definition, server: Prediction, required: Iterable[str] = ()) -> Definition:
-    """The definition with the variables that its command line or project asks for, and only the client can give."""
+def _needs(inside: Inside, required: Iterable[str]) -> Iterable[str]:
+    """The variables that the command line or the project asks for, and that only the client can give."""
+    server = inside.server
     if server.transport != "stdio":
-        return definition
-    inside = unwrap(server)
+        return ()
     own = {name for name, value in inside.env.items() if value.kind != "inherited" and name not in server.parent}
     asked = [need.name for need in inside.needs if not isinstance(need.reference.variable, Field)]
-    names = [name for name in (*asked, *required) if name not in own and Slot("env", name) not in definition.values]
-    return definition._replace(needs=tuple(dict.fromkeys(names)))
+    return dict.fromkeys(name for name in (*asked, *required) if name not in own)
 
 
 class _Lifter:
     def __init__(self, server: Prediction) -> None:
         self._server = server
+        self.inside = unwrap(server)
         self.replaced: dict[Slot, str] = {}
+        self.late: set[Slot] = set()
 
     def template(self, field: Field, slot: Slot) -> Template:
         written = field.reveal_written()
@@ -72,10 +71,16 @@ class _Lifter:
         parts: list[Part] = []
         position = 0
         for found in field.references:
-            if found.text and found.start >= position and written.startswith(found.text, found.start):
-                parts += written[position : found.start], *self._meant(found, slot)
+            if found.is_faulty and self.inside.fills(field, found):
+                self.late.add(slot)
+            elif found.text and found.start >= position and written.startswith(found.text, found.start):
+                parts += self._unescaped(written[position : found.start], field), *self._meant(found, slot)
                 position = found.end
-        return joined(*parts, written[position:])
+        return joined(*parts, self._unescaped(written[position:], field))
+
+    def _unescaped(self, text: str, field: Field) -> str:
+        escape = self._server.spelling.dollar
+        return text.replace(escape, "$") if escape and field.role in ("env", "headers") else text
 
     def _meant(self, found: Reference, slot: Slot) -> Template:
         variable = found.variable

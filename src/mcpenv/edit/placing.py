@@ -90,6 +90,8 @@ def _placed(fitted: Fitted, target: Target, replace: bool, guards_secrets: bool)
     notes = []
     if fitted.doubtful:
         notes.append(f"it is not known whether {title} delivers {', '.join(map(str, sorted(fitted.doubtful)))}")
+    for slot in sorted(fitted.filled_early):
+        notes.append(f"{slot} is filled before its wrapper starts, so the value shows in the process list")
     if fitted.launched:
         notes.append(f"it starts through mcpenv run, since {title} alone cannot deliver its values")
     if fitted.manner.secrets_file:
