@@ -35,7 +35,10 @@ def redacted_lines(
     if document is None:
         return {number: _hidden(text[starts[number] : starts[number + 1] - 1]) for number in wanted}
     spans = [Span(starts[number], starts[number + 1]) for number in sorted(wanted)]
-    masked = spliced(text, (Splice(start, end, _NOT_PUNCTUATION.sub(MASK, text[start:end])) for start, end in spans))
+    masked = "\n".join(
+        _NOT_PUNCTUATION.sub(MASK, line) if number in wanted else MASK * len(line)
+        for number, line in enumerate(text.split("\n"))
+    )
     lines = spliced(masked, _Reader(document, spans).splices()).split("\n")
     return {number: lines[number] for number in wanted}
 
