@@ -55,7 +55,7 @@ def _candidates(text: str, field: Field) -> Iterator[tuple[int, int, bool]]:
     for found in recognise(text):
         if found.default and (is_named or names_credential(found.name or "")):
             yield found.end - 1 - len(found.default), found.end - 1, False
-    for match in re.finditer(r"://[^/:@\s]*+:([^/@\s]++)@([^/:\s]*+)", text):
+    for match in re.finditer(r"://[^/:@\s]*+:([^/@\s]++)@([^/:\s]*+)", text) if "@" in text else ():
         yield *match.span(1), match[2] in _LOOPBACK
     value = re.compile(rf"""["']?{_SCHEME}([^\s&;"']++)""")
     for match in re.finditer(r"""(?<![\w${.:/@-])([\w-]++)["']?(?:=|: *)""", text):
