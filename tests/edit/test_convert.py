@@ -72,7 +72,7 @@ def losses_in(output):
     return set(re.findall(r'(?m)^\w+ "(\w+)" .*\n  (?:loss|why): \S', output))
 
 
-@pytest.mark.parametrize(("origin", "client"), itertools.permutations(MEASURED, 2))
+@pytest.mark.parametrize(("origin", "client"), [*itertools.permutations(MEASURED, 2)])
 def test_the_same_values_arrive_or_the_loss_is_reported(scratch, origin, client):
     source, target = Config(scratch, origin), Config(scratch, client)
     servers = servers_for(source.spelling)

@@ -65,4 +65,5 @@ def save(rewrite: Rewrite, host: Host) -> bool:
 
 
 def tell(message: str) -> None:
+    sys.stdout.flush()  # keeps the order where both streams go to one pipe
     print(printable(message), file=sys.stderr)
