@@ -45,7 +45,7 @@ def _places(host: Host) -> dict[Scope, Place]:
 def _load(reading: Reading) -> None:
     host = reading.host
     for path, scope in reading.sources(*((place.path, scope) for scope, place in _places(host).items())):
-        root = reading.load(path, Grammar())
+        root = reading.load(path, Grammar(bom=None, repeated_keys=False))
         nodes = tables.servers_in(reading, root, settings=True)
         if not (root and nodes):
             continue
@@ -143,7 +143,7 @@ CLIENT = Client(
     programs=("goose", "goosed"),
     facts=(
         Fact("files", "documented", "`~/.config/goose/config.yaml`, or `%APPDATA%\\Block\\goose\\config\\config.yaml`"),
-        Fact("syntax", "source", "YAML under `extensions`, with `cmd`, `envs` and `uri`; no SSE"),
+        Fact("syntax", "source", "YAML under `extensions`, with `cmd`, `envs` and `uri`; no SSE; no key twice"),
         Fact("syntax", "source", "`args` and `enabled` are required; `no` and `010` are text, but `10` needs quotes"),
         Fact("placeholders", "source", "`${V}`, `$V`, filled only from `envs` and `env_keys`"),
         Fact("fields", "source", "uri, headers and cwd"),

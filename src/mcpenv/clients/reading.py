@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple
 
 from mcpenv.clients.client import Client
@@ -18,13 +18,14 @@ from mcpenv.syntax.jsonc import JsonDocument
 
 
 class Grammar(NamedTuple):
-    """What a client accepts in a JSON file; None where nobody knows."""
+    """What a client accepts in a file; None where nobody knows. Comments and commas concern only JSON."""
 
     comments: bool | None = True
     trailing_commas: bool | None = True
     bom: bool | None = True
     fatal: bool = False  # a file that it rejects stops every server
     consequence: str = "ignores the whole file"
+    repeated_keys: bool = True
 
 
 class Reading:
@@ -54,14 +55,12 @@ class Reading:
 
     def sources(self, *searched: tuple[str | None, Scope]) -> list[tuple[str, Scope]]:
         """The files to read, each once: those that were asked for, else those of `searched` that have a path."""
-        if self.configs:
-            return [(path, self._scope_of(path)) for path in self.configs]
         scopes: dict[str, Scope] = {}
         for path, scope in searched:
             # Started at home, a client finds its user file as the project's too.
             if path and (path not in scopes or scope == "user"):
                 scopes[path] = scope
-        return list(scopes.items())
+        return [(path, self._scope_of(path, scopes)) for path in self.configs] or list(scopes.items())
 
     def load(
         self,
@@ -95,8 +94,7 @@ class Reading:
             return None
         if holds_servers:
             self.forecast.files.setdefault(self.client.name, []).append(path)
-        if isinstance(document, JsonDocument):
-            self._judge(document, grammar)
+        self._judge(document, grammar)
         return document.root
 
     def peek(self, path: str | None) -> Node | None:
@@ -133,16 +131,23 @@ class Reading:
         """The client starts no server at all, because of this file."""
         self._fatal = self._fatal or f"{self.title} gives up on all servers because of {self.host.display(path)}"
 
-    def _scope_of(self, path: str) -> Scope:
-        places = self.client.places(self.host)
-        return "user" if "user" in places and self.host.same_path(places["user"].path, path) else "project"
+    def _scope_of(self, path: str, searched: Mapping[str, Scope]) -> Scope:
+        """A file that was asked for counts as a project's, unless it lies where the client keeps another."""
+        return next((scope for known, scope in searched.items() if self.host.same_path(known, path)), "project")
 
-    def _judge(self, document: JsonDocument, grammar: Grammar) -> None:
-        extras = (
-            (grammar.bom, [0] * document.bom, "a byte order mark (BOM)", "save it as UTF-8 without a BOM"),
-            (grammar.comments, [span.start for span in document.comments], "a comment", "remove the comments"),
-            (grammar.trailing_commas, document.trailing_commas, "a trailing comma", "remove the comma"),
-        )
+    def _judge(self, document: Document, grammar: Grammar) -> None:
+        extras = [(grammar.bom, [0] * document.bom, "a byte order mark (BOM)", "save it as UTF-8 without a BOM")]
+        if isinstance(document, JsonDocument):
+            extras += [
+                (grammar.comments, [span.start for span in document.comments], "a comment", "remove the comments"),
+                (grammar.trailing_commas, document.trailing_commas, "a trailing comma", "remove the comma"),
+            ]
+        if not grammar.repeated_keys:
+            repeats = [
+                table.members()[key] for table in document.root.walk() for key in document.repeated_keys(table.data)
+            ]
+            offsets = [(node.spans.key or node.spans.value).start for node in repeats]
+            extras.append((False, offsets, "a key that stands twice in one table", "rename or remove one"))
         for accepted, offsets, what, help in extras:
             if offsets and accepted is None:
                 message = f"it is not known whether {self.title} accepts {what}"

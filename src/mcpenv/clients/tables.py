@@ -35,6 +35,8 @@ def servers_in(
     if table is None:
         return []
     entries = table.members()
+    if not reading.accepted(root):
+        return list(entries.values())
     for name in table.document.repeated_keys(table.data):
         message = f'"{entries[name].key}" is defined twice in this file, and {reading.title} uses only the last'
         ignored = Ignored(reading.client.name, "duplicate", entries[name], message, "rename or remove one", "warning")
