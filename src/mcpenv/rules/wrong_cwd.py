@@ -73,6 +73,8 @@ def check(subject: Subject) -> Iterator[Finding]:
         message = f"{subject.title} ignores {ignored.key}, so {subject.name} runs in {server.cwd.source}"
         help = f'write absolute paths, or start it as "sh", "-c", "cd {_shown(ignored)} && exec COMMAND"'
         is_moot = any(subject.host.path.isabs(path.reveal_known()) for path in filter(None, [script_of(inside)]))
+        # On its author's machine, an absolute folder is most often the project itself.
+        is_moot = is_moot or (subject.host.portable and subject.is_shared and _is_absolute(ignored.data))
         yield subject.finding("note" if is_moot else "warning", message, help=help, at=ignored)
 
 
@@ -108,6 +110,10 @@ def _lost_path(subject: Subject, path: Field, ignored: Node | None) -> Finding:
         fix = rewritten(path, right, *([Remove(ignored.route)] if ignored else []), safe=False)
     note = f"it exists in {host.display(meant)}"
     return subject.finding("error", message, help=f"write {right}", at=path, notes=[note], fix=fix)
+
+
+def _is_absolute(folder: str) -> bool:
+    return re.match(r"/|[A-Za-z]:[/\\]", folder) is not None
 
 
 def _shown(node: Node) -> str:
