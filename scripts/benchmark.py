@@ -33,6 +33,10 @@ CLEAN = "(?i)no problems"
 PEAK = "import os, sys; print('\\n', os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ), 0)[2].ru_maxrss)"
 
 
+class JobError(Exception):
+    """A command did not do its work, so its time means nothing."""
+
+
 class Job(NamedTuple):
     words: list
     folder: Path  # its working folder; its home is beside that
@@ -87,7 +91,7 @@ class Bench:
         env = self.environ(job.folder)
         done = subprocess.run(job.words, cwd=job.folder, env=env, input=job.input, capture_output=True, text=True)
         if done.returncode not in (0, 1) or not re.search(job.expect, done.stdout) or "Traceback" in done.stderr:
-            sys.exit(f"{' '.join(map(str, job.words))} failed:\n{done.stdout[-2000:]}{done.stderr[-2000:]}")
+            raise JobError(f"{' '.join(map(str, job.words))} failed:\n{done.stdout[-2000:]}{done.stderr[-2000:]}")
         return done.stdout
 
     def seconds(self, job):
@@ -219,10 +223,16 @@ def measure(bench, row):
     cells = [row.title, f"**{ratio:.1f}**", f"{seconds * 1000:,.0f} ms", f"{megabytes:.0f} MB", target]
     for name, path in bench.peers.items():
         job = Job([path, *PEERS[name], ".mcp.json"], row.job.folder, r"\w")
-        cells.append(
-            f"{bench.paired(job, bench.bare, pairs)[0]:.1f}, {bench.megabytes(job):.0f} MB" if row.peers else ""
-        )
+        cells.append(peer_cell(bench, job, pairs) if row.peers else "")
     return cells, met
+
+
+def peer_cell(bench, job, pairs):
+    try:
+        return f"{bench.paired(job, bench.bare, pairs)[0]:.1f}, {bench.megabytes(job):.0f} MB"
+    except JobError as error:
+        print(error, file=sys.stderr)
+        return "no result"
 
 
 def conditions(bench):
