@@ -174,6 +174,7 @@ def _start(entry: Entry, inherited: inheritance.Inherited) -> None:
 def _connect(entry: Entry, transport: Transport) -> None:
     request.connect(entry, "url", transport, request.HeaderRules(trims=False, joins=False, latin_only=False))
     server, url = entry.server, entry.server.url
+    request.send_url_credentials(server)
     if url and not request.parse_url(re.sub(r"\$\{\w+\}", "x", url.reveal_written())):
         help = "write the scheme and port out; a placeholder can stand for the host, path or query"
         server.obstacles = [obstacle for obstacle in server.obstacles if obstacle.node is not url.node]

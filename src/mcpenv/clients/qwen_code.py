@@ -129,6 +129,7 @@ def _predict(entry: Entry, inherited: inheritance.Inherited, is_shared: bool) ->
             entry.server.obstacles.append(obstacle)
     else:
         launch.start(entry, inherited, entry.table("env"))
+    request.refuse_url_credentials(entry.server)
 
 
 def _inherited(host: Host, environ: Environment) -> inheritance.Inherited:

@@ -91,6 +91,14 @@ def send_url_credentials(server: Prediction) -> None:
         server.headers["Authorization"] = Value(text, "config", "the user and password in url", exact=server.url.exact)
 
 
+def refuse_url_credentials(server: Prediction) -> None:
+    """Node's `fetch` takes no URL with `user:password@`."""
+    parts = server.url and parse_url(server.url.reveal_known())
+    if server.url and parts and (parts[1] or "").strip(":"):
+        message = f'{server.url.node.key} holds a user or password, so {server.title} sends nothing to "{server.name}"'
+        refuse(server, server.url, message, "send them in an Authorization header")
+
+
 def _header_fault(name: str, text: str, rules: HeaderRules) -> str | None:
     if not re.fullmatch(r"[!#$%&'*+.^_`|~0-9A-Za-z-]+", name):
         return "has a name that HTTP does not allow"

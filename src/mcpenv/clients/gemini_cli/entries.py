@@ -56,6 +56,7 @@ def _predict(entry: Entry, inherited: inheritance.Inherited) -> None:
         request.connect(entry, "url", "sse" if kind == "sse" else "http")
     else:
         _start(entry, inherited)
+    request.refuse_url_credentials(entry.server)
 
 
 def _start(entry: Entry, inherited: inheritance.Inherited) -> None:

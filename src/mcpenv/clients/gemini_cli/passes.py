@@ -33,6 +33,9 @@ class GeminiExpander(Expander):
             return first
         return second_pass(first, lambda piece: once(piece, role).text, self._again)
 
+    def blanks_unset(self, role: Role) -> bool:
+        return role in _TWICE
+
     def reads(self, meant: Placeholder, role: Role) -> bool:
         if role in _TWICE and meant.form == placeholders.OPERATOR:
             return meant.default is not None

@@ -73,6 +73,7 @@ def _predict(entry: Entry) -> Prediction:
     if _TYPES.get(str(kind), "stdio" if entry.has("command") else "http") == "http":
         server.tries_sse = True
         request.connect(entry, "url", "http")
+        request.send_url_credentials(server)
         return server
     _read_command(entry)
     is_itself = server.command is not None and server.command.reveal() == "opencode"

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import base64
 import os
 import posixpath
 import re
@@ -38,9 +37,6 @@ def predicted(server: Prediction, recorder: str) -> Delivery:
         for name, value in server.headers.items():
             text = value.reveal()
             fields[f"headers.{name.lower()}"] = text and text.strip(" \t")
-        if url and (login := urlsplit(url.strip())).username:
-            pair = unquote(f"{login.username}:{login.password or ''}")
-            fields.setdefault("headers.authorization", "Basic " + base64.b64encode(pair.encode()).decode())
         return fields
     args = [argument.reveal() for argument in server.args]
     if args[:2] == ["-I", recorder]:
