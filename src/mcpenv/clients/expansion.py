@@ -116,25 +116,25 @@ class Expander:
         seen, references = list(expansion.references), []
         for meant in placeholders.recognise(text):
             while seen and seen[0].end <= meant.start:
-                references += self._unmeant(seen.pop(0), text)
+                references += self._unmeant(seen.pop(0), text, role)
             inside = []
             while seen and seen[0].start < meant.end:
                 inside.append(seen.pop(0))
             if inside and (self.reads(meant, role) or _is_own(meant, inside)):
-                references += self._meant_within(meant, inside, text)
+                references += self._meant_within(meant, inside, text, role)
             else:
                 references.append(self._foreign(meant, text[meant.start : meant.end], role))
         for reference in seen:
-            references += self._unmeant(reference, text)
+            references += self._unmeant(reference, text, role)
         return Expansion(expansion.text, tuple(references), expansion.exact and all(map(is_exact, references)))
 
-    def _meant_within(self, meant: Placeholder, inside: list[Reference], text: str) -> Iterator[Reference]:
+    def _meant_within(self, meant: Placeholder, inside: list[Reference], text: str, role: Role) -> Iterator[Reference]:
         """A default is a value like any other, so a `$` in it may be part of a password."""
         default = meant.default
         nested = {default[found.start : found.end] for found in placeholders.recognise(default)} if default else ()
         for reference in inside:
             is_meant = reference.start == meant.start or reference.text in nested
-            yield from [reference] if is_meant else self._unmeant(reference, text)
+            yield from [reference] if is_meant else self._unmeant(reference, text, role)
 
     def _foreign(self, meant: Placeholder, written: str, role: Role) -> Reference:
         dialect = self.dialect
@@ -145,13 +145,18 @@ class Expander:
             reference.sent = "garbled" if alone.text else "empty"
         return reference
 
-    def _unmeant(self, reference: Reference, text: str) -> list[Reference]:
+    def blanks_unset(self, role: Role) -> bool:
+        return self.dialect.unset == "empty"
+
+    def _unmeant(self, reference: Reference, text: str, role: Role) -> list[Reference]:
         """The client may take part of a password for a variable's name, which is then as secret as the rest."""
         if reference.form != placeholders.BARE or (reference.variable and reference.variable.exact):
             return [reference]
         if re.fullmatch(r"\$[a-z]+(?:_[a-z]+)+", text):
             return [reference]
-        if reference.sent == "written":
+        # Another machine may set any name, but hardly the tail of a word.
+        is_tail = reference.outcome == "deferred" and text[reference.start - 1 : reference.start] not in " =:/,;"
+        if reference.sent == "written" and not (is_tail and self.blanks_unset(role)):
             return []
         detail = "a $ in it is taken for the start of a variable, and what follows is lost"
         return [Reference("", reference.start, None, "altered", detail=detail)]

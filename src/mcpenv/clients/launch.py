@@ -98,7 +98,8 @@ def read_env_file(entry: Entry, field: Field | None, folder: str, *, multiline: 
         server.obstacles.append(Obstacle("env-file", field.node, message, error.help or "create it, or mend the path"))
         return {}
     shown = field.shown if field.holds_variable else host.display(path)
-    return {found.name: Value(found.value, "file", f"{shown}:{found.line}") for found in assignments}
+    server.from_env_file = {found.name: Value(found.value, "file", f"{shown}:{found.line}") for found in assignments}
+    return server.from_env_file
 
 
 def misplace_env_file(entry: Entry, field: Field, where: str) -> None:

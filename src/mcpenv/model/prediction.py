@@ -71,6 +71,7 @@ class Prediction:
         self.withheld: dict[str, str] = {}  # shared between servers, so replace it rather than change it
         self.inheritance_known = True
         self.inherited = parent.emptied()  # what it would have without the entry's own variables
+        self.from_env_file: dict[str, Value] = {}  # what the entry's own env file defines
         self.url: Field | None = None
         self.tries_sse = False  # the client falls back to SSE where Streamable HTTP is refused
         self.headers: dict[str, Value] = {}

@@ -40,6 +40,8 @@ class Spelling(NamedTuple):
     in_code: str | None = None  # how a program that uses an SDK passes NAME on
     dollar: str | None = None  # how to write a literal $ in env and headers, where one is taken for a variable
     switch_off: str | None = None  # how to stop a server without deleting it
+    search_paths: str | None = None  # the setting that extends PATH, where an entry may not set it
+    hides_withheld: bool = False  # a name that servers do not inherit is kept from placeholders too
 
     def reference(self, name: str, role: Role, default: str | None = None) -> str | None:
         """The placeholder for a variable in this kind of field, if the client has one."""

@@ -14,12 +14,30 @@ _DOTENV_FILES = (".env", ".env.local", ".envrc")
 
 def export(server: Prediction, name: str) -> str:
     """How to give the client a variable. It reads its environment once, so it has to be restarted."""
-    title = server.title
     if server.host.is_windows:
-        return f"set {name} for your account (setx {name} ...), then quit and restart {title}"
+        return f"set {name} for your account (setx {name} ...), then quit and restart {server.title}"
+    return _then_restart(server, f"export {name}")
+
+
+def provide(server: Prediction, name: str, memo: dict[object, object]) -> str:
+    """How to give the client a variable that it lacks: from the file that defines it, if there is one."""
+    found = _in_dotenv(server, name, memo)
+    if found is None or server.host.is_windows:
+        return export(server, name)
+    path = found[0] if found[0].startswith(("/", "~")) else f"./{found[0]}"
+    load = "direnv allow" if path.endswith(".envrc") else f"set -a; . {path}; set +a"
+    return _then_restart(server, f"export {name} from that file ({load})")
+
+
+def _then_restart(server: Prediction, step: str) -> str:
     if server.from_launcher:
-        return f"export {name} in a shell, then quit {title} and restart it from that shell"
-    return f"export {name} in the shell that starts {title}, then restart it"
+        return f"{step} in a shell, then quit {server.title} and restart it from that shell"
+    return f"{step} in the shell that starts {server.title}, then restart it"
+
+
+def copy_to_own_name(server: Prediction, name: str) -> str:
+    command = f"setx MY_{name} ..." if server.host.is_windows else f'export MY_{name}="${name}"'
+    return f"copy the value to a name of your own ({command}), restart {server.title}"
 
 
 def pass_on(server: Prediction, name: str) -> str:
@@ -31,6 +49,8 @@ def pass_on(server: Prediction, name: str) -> str:
         return f'add "{name}" to {spelling.forward}'
     if spelling.forward:
         return f"add {spelling.example(spelling.forward, [name])}"
+    if spelling.hides_withheld and (reference := spelling.reference(f"MY_{name}", "env")):
+        return f"{copy_to_own_name(server, name)}, and add {spelling.example(spelling.env, {name: reference})}"
     if reference := spelling.reference(name, "env"):
         return f"add {spelling.example(spelling.env, {name: reference})}"
     return f"set {name} in {spelling.env}, or start the server with: mcpenv run --env-file PATH -- COMMAND"
@@ -51,6 +71,7 @@ def consequence(server: Prediction, field: Field, reference: Reference, *, again
     if reference.sent == "nothing" or any(found.stops and found.node is field.node for found in server.obstacles):
         return f"{title} does not {'start' if server.transport == 'stdio' else 'connect to'} {name}"
     place = field.key if field.role in ("env", "headers") else server.field_name(field.node)
+    place = f"{place} header" if field.role == "headers" else place
     is_whole = reference.text == field.reveal_written()
     return {
         "written": f"{title} sends the text {reference.shown} to {name}",
@@ -90,16 +111,23 @@ def whereabouts(server: Prediction, name: str | None, memo: dict[object, object]
         return None
     if host.shell is not None and host.shell.find(name):
         return f"this shell has it, but {host.source} was started without it"
-    defined = memo.get(("dotenv", server.file))
-    if not isinstance(defined, dict):
-        defined = memo["dotenv", server.file] = _defined_in_dotenv(host, host.path.dirname(server.file))
-    if name in defined:
-        file, line = defined[name]
+    if found := _in_dotenv(server, name, memo):
+        file, line = found
         return f"{file}:{line} defines it, but {server.title} does not read {file}"
     twin = next((other for other in server.parent if other.upper() == name.upper() and other != name), None)
     if twin and placeholders.is_name(twin):
         return f"{twin} is set, and the case matters"
     return None if host.source == THIS_SHELL else f"the environment is that of {host.source}"
+
+
+def _in_dotenv(server: Prediction, name: str, memo: dict[object, object]) -> tuple[str, int] | None:
+    host = server.host
+    if host.portable or server.parent.find(name) or (host.shell is not None and host.shell.find(name)):
+        return None
+    defined = memo.get(("dotenv", server.file))
+    if not isinstance(defined, dict):
+        defined = memo["dotenv", server.file] = _defined_in_dotenv(host, host.path.dirname(server.file))
+    return defined.get(name)
 
 
 def _defined_in_dotenv(host: Host, config_folder: str) -> dict[str, tuple[str, int]]:

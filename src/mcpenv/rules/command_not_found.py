@@ -58,7 +58,7 @@ _SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin"
 
 def check(subject: Subject) -> Iterator[Finding]:
     server, inside, host = subject.server, subject.inside, subject.host
-    if server.command is None or host.portable:
+    if server.command is None or host.portable or "PATH" in subject.explained:
         return
     if obstacles := subject.obstacles("command"):
         if obstacles[0].help:
@@ -112,7 +112,7 @@ def _without_interpreter(subject: Subject, command: Field, wanted: str) -> Findi
     if found is None:
         return subject.finding("error", message, help=f"install {wanted}, or install the command anew", at=command)
     help, changes = _extend_path(subject, host.path.dirname(found.path))
-    fix = Fix(command.node.document, *changes, safe=not subject.is_shared)
+    fix = Fix(command.node.document, *changes, safe=not subject.is_shared) if changes else None
     notes = [_found_at(subject, wanted, found), _whose_path(subject, wanted)]
     return subject.finding("error", message, help=help, at=command, notes=notes, fix=fix)
 
@@ -132,14 +132,14 @@ def _missing_interpreter(subject: Subject, program: str) -> str | None:
 def _is_missing_inside(subject: Subject, command: Field) -> bool:
     inside, host = subject.inside, subject.host
     path = inside.env.find("PATH")
-    if not (inside.searchable and inside.complete and inside.folder and command.exact and path) or inside.left_unfilled(
-        command
-    ):
+    if not (inside.searchable and inside.complete and command.exact and path) or inside.left_unfilled(command):
         return False
-    text = command.reveal_known()
+    text, folder = command.reveal_known(), inside.folder
     if is_foreign_path(host, text) or is_misplaced(subject, command) or (isinstance(path, Field) and not path.exact):
         return False
-    return not find_program(host, text, path.reveal_known(), inside.folder, subject.server.parent.text("PATHEXT"))
+    if folder is None and has_folder(host, text) and not host.path.isabs(text):
+        return False
+    return not find_program(host, text, path.reveal_known(), folder or host.cwd, subject.server.parent.text("PATHEXT"))
 
 
 def _elsewhere(subject: Subject, name: str, *, beside: str | None = None) -> Install | None:
@@ -155,6 +155,8 @@ def _elsewhere(subject: Subject, name: str, *, beside: str | None = None) -> Ins
 
 def _extend_path(subject: Subject, folder: str) -> tuple[str, list[Change]]:
     spelling, own = subject.spelling, subject.server.env.find("PATH")
+    if spelling.search_paths:
+        return f"add {folder} to {spelling.search_paths}", []
     rest = spelling.reference("PATH", "env") or _SYSTEM_PATH
     text = f"{folder}:{own.reveal_written() if isinstance(own, Field) and not own.by_name else rest}"
     shown = f"{folder}:..." if isinstance(own, Field) else text

@@ -48,15 +48,14 @@ def check(subject: Subject) -> Iterator[Finding]:
             placeholder = subject.spelling.reference(field.key, "env") if field.role == "env" else None
             help = f"write {placeholder} and export it" if placeholder else "give it a value"
             message = f"{field.key} is empty in the config, so {subject.name} gets no credential there"
-            variable = field.key if field.role == "env" else None
-            yield subject.finding("warning", message, help=f"{help}, or remove it", at=field, variable=variable)
+            yield subject.finding("warning", message, help=f"{help}, or remove it", at=field)
 
 
 def _empty_variable(subject: Subject, field: Field, reference: Reference) -> Finding:
     server, name = subject.server, reference.shown_name or reference.shown
     is_vital = field.role == "headers" or names_credential(name) or names_credential(field.key)
     effect = advice.consequence(server, field, reference.changed(sent="empty"))
-    help = advice.export(server, name)
+    help = advice.provide(server, name, subject.memo)
     severity: Severity
     if reference.variable is None or not reference.is_empty:
         cause = f"{name} is {'empty' if server.parent.find(name) else 'not set'} and its default is empty"

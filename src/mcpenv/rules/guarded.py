@@ -52,9 +52,7 @@ def check(subject: Subject) -> Iterator[Finding]:
         copy = next((own for own in (f"MY_{name}", f"MCP_{name}") if value and server.parent.text(own) == value), None)
         own = copy or f"MY_{name}"
         written = subject.spelling.reference(own, field.role, reference.default) or own
-        command = f"setx {own} ..." if subject.host.is_windows else f'export {own}="${name}"'
-        write = f"write {field.mask(written)}"
-        help = f"copy the value to a name of your own ({command}), {write}, and restart {subject.title}"
+        help = f"{advice.copy_to_own_name(server, name)}, and write {field.mask(written)}"
         effect = advice.consequence(server, field, reference, again=reference.detail.startswith(subject.title))
         yield subject.finding(
             "warning" if reference.sent == "default" else "error",

@@ -30,11 +30,14 @@ from collections.abc import Iterator
 
 from mcpenv.model.finding import Finding
 from mcpenv.rules.rule import Subject
+from mcpenv.rules.wrong_key import is_stray_key
 
 CHECKS_UNUSED = True
 
 
 def check(subject: Subject) -> Iterator[Finding]:
+    if is_stray_key(subject.server):
+        return
     if subject.server.in_use:
         yield from subject.findings_of("entry", "request")
     else:

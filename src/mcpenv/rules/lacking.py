@@ -42,8 +42,8 @@ def lack(subject: Subject, name: str, barrier: Barrier | None) -> Lack:
         return Lack("withheld", cause, _steps(advice.pass_on(server, name), crossing), note, fix)
     forwarding = None if server.env.admits(name) else advice.pass_on(server, name)
     # A client without placeholders takes the value in the entry, so there is nothing to export.
-    takes_exports = forwarding is None or _forwarding(server, name) or server.spelling.in_code
-    help = _steps(forwarding, crossing, advice.export(server, name) if takes_exports else None)
+    takes_exports = forwarding is None or server.spelling.forward or server.spelling.variable or server.spelling.in_code
+    help = _steps(forwarding, crossing, advice.provide(server, name, subject.memo) if takes_exports else None)
     return Lack("unset", "it is not set", help, advice.whereabouts(server, name, subject.memo))
 
 
@@ -54,7 +54,7 @@ def _forwarding(server: Prediction, name: str) -> Fix | None:
         if listing is None:
             return Fix(entry.document, Put((*entry.route, spelling.forward), [name]))
         return Fix(listing.document, Insert((*listing.route, len(listing.items())), name))
-    reference = spelling.reference(name, "env")
+    reference = None if spelling.hides_withheld else spelling.reference(name, "env")
     return Fix(entry.document, Put((*entry.route, spelling.env, name), reference)) if reference else None
 
 

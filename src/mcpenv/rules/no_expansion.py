@@ -44,7 +44,7 @@ from mcpenv.model.fix import Fix, Remove
 from mcpenv.model.value import Field, Reference
 from mcpenv.rules import advice, cures
 from mcpenv.rules.cures import Cure
-from mcpenv.rules.rule import Subject
+from mcpenv.rules.rule import Subject, rewritten
 
 
 def check(subject: Subject) -> Iterator[Finding]:
@@ -78,6 +78,12 @@ def _cure(subject: Subject, field: Field, reference: Reference) -> Cure:
         return cure
     if name and (name, written) == (field.key, reference.text) and subject.server.inherits(name):
         return Cure(f"remove it: the server inherits {name}", Fix(field.node.document, Remove(field.node.route)))
+    if field.role == "env" and field.key == name == "PATH":
+        return Cure("write out every folder, the system's own too")
+    if name and spelling.in_code and (name, written) == (field.key, reference.text):
+        return Cure(f"remove it, and {advice.pass_on(subject.server, name)}")
+    if name and field.key in ("-e", "--env") and written == f"{name}={reference.text}":
+        return _by_name_to_container(subject, field, name)
     if field.role == "env" and spelling.forward:
         return Cure(
             f"export the whole value as {field.key}, and write {spelling.example(spelling.forward, [field.key])}"
@@ -93,3 +99,10 @@ def _cure(subject: Subject, field: Field, reference: Reference) -> Cure:
         source = advice.pass_on(subject.server, name) if name and spelling.forward else "give it --env-file PATH"
         return Cure(f"start the server with `mcpenv run -- COMMAND`, which fills ${{{name or 'NAME'}}}, and {source}")
     return Cure("write the value itself, in a file that is not shared")
+
+
+def _by_name_to_container(subject: Subject, field: Field, name: str) -> Cure:
+    help = f'write "{field.key}", "{name}", which copies the variable'
+    if subject.server.env.find(name):
+        return Cure(help, rewritten(field, name))
+    return Cure(help if subject.server.env.admits(name) else f"{help}, and {advice.pass_on(subject.server, name)}")

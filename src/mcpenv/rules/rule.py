@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
+from mcpenv.model.credentials import is_plain
 from mcpenv.model.document import Node
 from mcpenv.model.finding import Finding
 from mcpenv.model.fix import Change, Fix, Put
 from mcpenv.model.forecast import Forecast
+from mcpenv.model.placeholders import is_name
 from mcpenv.model.prediction import Obstacle, ObstacleKind, Prediction, Severity
 from mcpenv.model.settings import ServerSettings
 from mcpenv.model.value import Field, Outcome, Reference
@@ -44,11 +46,14 @@ class Subject:
 
     def account_for(self, finding: Finding) -> None:
         """Note the variable that a finding names, and the one that it was meant to set."""
-        self.explained.update(filter(None, [finding.variable]))
-        if finding.value and finding.value.role == "env":
-            self.explained.add(finding.value.key)
-        elif finding.node and finding.node.route[-2:-1] == (self.spelling.env,):
-            self.explained.add(finding.node.key)
+        self.explained.update(filter(None, [finding.variable, self._variable_set_by(finding.value or finding.node)]))
+
+    def _variable_set_by(self, at: Field | Node | None) -> str | None:
+        if isinstance(at, Field):
+            name = at.key if at.role == "env" else None
+        else:
+            name = at.key if at and at.route[len(self.server.entry.route) : -1] == (self.spelling.env,) else None
+        return name if name and is_name(name) and is_plain(name) else None
 
     def obstacles(self, *kinds: ObstacleKind) -> list[Obstacle]:
         return [obstacle for obstacle in self.server.obstacles if obstacle.kind in kinds]
@@ -87,7 +92,7 @@ class Subject:
             prediction=self.server,
             at=at,
             reference=reference,
-            variable=variable,
+            variable=variable or (reference.shown_name if reference else None) or self._variable_set_by(at),
             notes=tuple(filter(None, notes)),
             fix=fix,
         )

@@ -34,7 +34,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from mcpenv.model.credentials import is_plain, names_credential, words
+from mcpenv.model.credentials import names_credential, words
 from mcpenv.model.finding import Finding
 from mcpenv.model.placeholders import is_name
 from mcpenv.model.value import Field
@@ -61,7 +61,6 @@ def check(subject: Subject) -> Iterator[Finding]:
             f"{subject.label(field)} of {subject.name} holds a credential, written out in {where}",
             help=cure.help + ("; if it was ever committed, rotate it" if is_shared else ""),
             at=field,
-            variable=field.key if field.role == "env" and is_plain(field.key) else None,
             notes=[
                 "other users of this machine can see arguments in the process list" if field.role == "args" else None
             ],

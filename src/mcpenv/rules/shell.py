@@ -40,12 +40,22 @@ from mcpenv.rules.scripts import script_of
 
 _SUBSTITUTION = r"\$\((?:<|[a-z~./][\w~./-]*+[ )])|(?:^|[=:]\s*|(?i:bearer) )`[a-z~./][\w~./-]*+(?: [^`]*+)?`$"
 _OPERATORS = frozenset({"&&", "||", "|", ">", ">>", "2>", "2>&1", "2>/dev/null"})
+_SHELL_WORD = r"cd|source|\.|export|set|exec|[A-Za-z_]\w*=\S*"
 _EXPAND_HOME = ("@modelcontextprotocol/server-filesystem",)
 _IN_A_SHELL = 'run the server through a shell: "sh", "-c", "... exec COMMAND"'
 
 
 def check(subject: Subject) -> Iterator[Finding]:
-    for field in subject.server.fields:
+    server, command = subject.server, subject.server.command
+    if command and not server.program and re.fullmatch(_SHELL_WORD, command.reveal_written()):
+        message = f'only a shell knows "{command.shown}", and none runs, so {subject.title} cannot start {subject.name}'
+        yield subject.finding("error", message, help=_IN_A_SHELL, at=command)
+        return
+    operators = (word for word in server.args if word.reveal_written() in _OPERATORS)
+    if operator := next((word for word in operators if not subject.inside.evaluates(word)), None):
+        message = f"no shell runs, so {subject.name} gets {operator.reveal_written()} as an argument"
+        yield subject.finding("warning", message, help=_IN_A_SHELL, at=operator)
+    for field in server.fields:
         text = field.reveal_known()
         if subject.inside.evaluates(field):
             continue
@@ -63,11 +73,9 @@ def check(subject: Subject) -> Iterator[Finding]:
                 else f"start {subject.title} with op run"
             )
             yield subject.finding("warning" if subject.inside.complete else "note", message, help=help, at=field)
-        elif field.role == "args" and field.reveal_written() in _OPERATORS:
-            message = f"no shell runs, so {subject.name} gets {field.reveal_written()} as an argument"
-            yield subject.finding("warning", message, help=_IN_A_SHELL, at=field)
         elif field.role == "command" and is_command_line(subject, field):
-            yield _command_line(subject, field)
+            is_refused = any(obstacle.node is field.node for obstacle in subject.obstacles("entry"))
+            yield from () if is_refused else [_command_line(subject, field)]
 
 
 def is_command_line(subject: Subject, field: Field) -> bool:
@@ -88,7 +96,6 @@ def _substitution(subject: Subject, field: Field) -> Finding:
         f"nothing runs {what} in {subject.label(field)}, so {subject.name} gets it as text",
         help=", or ".join(cure) or "export the result, and pass that variable",
         at=field,
-        variable=field.key if field.role == "env" else None,
     )
 
 

@@ -61,9 +61,7 @@ def check(subject: Subject) -> Iterator[Finding]:
             is_secret = placeholder and names_credential(field.key)
             help = f"export the real value and write {placeholder}" if is_secret else "put the real value in its place"
             message = f"{label} holds a stand-in instead of a real value, and {subject.name} gets it as it is"
-            yield subject.finding(
-                "warning", message, help=help, at=field, variable=field.key if field.role == "env" else None
-            )
+            yield subject.finding("warning", message, help=help, at=field)
 
 
 def _holds_stand_in(text: str, key: str) -> bool:

@@ -38,10 +38,14 @@ def check(subject: Subject) -> Iterator[Finding]:
     for field, reference in subject.references("unresolved"):
         effect = advice.consequence(subject.server, field, reference)
         variable = subject.spelling.reference("NAME", field.role)
+        help = "declare or create what it names"
+        if reference.shown.startswith("${input:"):
+            declared = {"id": reference.shown[8:-1], "type": "promptString"}
+            help = f"declare it beside {subject.spelling.root}: {subject.spelling.example('inputs', [declared])}"
         yield subject.finding(
             "error",
             f"{reference.shown} has no value: {reference.detail}, so {effect}",
-            help="declare or create what it names" + (f", or take the value from {variable}" if variable else ""),
+            help=help + (f", or take the value from {variable}" if variable else ""),
             at=field,
             reference=reference,
         )

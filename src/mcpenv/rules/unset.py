@@ -4,6 +4,8 @@ The finding says what this client sends instead: the text as written, nothing, o
 if the value is in a `.env` file that the client does not load. A client reads its environment once, so restart it
 after an export; `--pid auto` checks the one that is running.
 
+Fix: writes the bare name where a key takes one, and removes a line that hides the value of the entry's env file.
+
 Symptoms: 401, unauthorized, empty bearer token, literal placeholder, no tools, missing API key, works with curl
 
 ## Bad
@@ -41,10 +43,12 @@ from collections.abc import Iterator
 
 from mcpenv.model.credentials import names_credential
 from mcpenv.model.finding import Finding
+from mcpenv.model.fix import Fix, Remove
+from mcpenv.model.placeholders import recognise
 from mcpenv.model.prediction import Severity
 from mcpenv.model.value import Field, Reference
 from mcpenv.rules import advice
-from mcpenv.rules.rule import Subject
+from mcpenv.rules.rule import Subject, rewritten
 
 # Passed on by name in case they are set, and missed by nobody where they are not.
 _AMBIENT = frozenset(
@@ -57,6 +61,9 @@ _AMBIENT = frozenset(
 def check(subject: Subject) -> Iterator[Finding]:
     server = subject.server
     for field, reference in subject.references("unset"):
+        if cause := _placeholder_for_name(subject, field, reference) or _only_in_env_file(subject, field, reference):
+            yield cause
+            continue
         name = reference.shown_name
         if field.by_name and _has_default(subject, field, reference):
             continue
@@ -80,6 +87,32 @@ def _has_default(subject: Subject, field: Field, reference: Reference) -> bool:
     return {need.optional for need in subject.inside.needs if need.name == reference.name} == {True}
 
 
+def _placeholder_for_name(subject: Subject, field: Field, reference: Reference) -> Finding | None:
+    """A key that takes a variable's name is given `${NAME}`."""
+    written = field.reveal_written()
+    meant = next(recognise(written), None) if field.by_name else None
+    if not (meant and meant.name and meant.name in reference.shown and (meant.start, meant.end) == (0, len(written))):
+        return None
+    message = f"{subject.label(field)} takes a bare name, and no variable is called {reference.shown}, "
+    message += f"so {advice.consequence(subject.server, field, reference)}"
+    fix = rewritten(field, meant.name, safe=meant.default is None)
+    return subject.finding("error", message, help=f"write {meant.name} alone", at=field, variable=meant.name, fix=fix)
+
+
+def _only_in_env_file(subject: Subject, field: Field, reference: Reference) -> Finding | None:
+    """The entry's own env file has the variable, and hands it to the server alone."""
+    server, name, key = subject.server, reference.shown_name, subject.spelling.env_file
+    if name is None or (value := server.from_env_file.get(name)) is None:
+        return None
+    fix, help = None, advice.provide(server, name, subject.memo)
+    if field.role == "env" and (field.key, field.reveal_written()) == (name, reference.text):
+        fix = Fix(field.node.document, Remove(field.node.route))
+        help = f"remove {name} from {subject.spelling.env}, where it hides the file's value"
+    message = f"{name} is not set, so {advice.consequence(server, field, reference)}"
+    note = f"{value.source} defines it, but {key} does not fill {subject.title}'s placeholders"
+    return subject.finding("error", message, help=help, at=field, reference=reference, notes=[note], fix=fix)
+
+
 def _severity(field: Field, reference: Reference) -> Severity:
     if reference.sent != "omitted":
         return "error"
@@ -97,4 +130,5 @@ def _help(subject: Subject, field: Field, name: str | None) -> str:
     optional = subject.spelling.reference(name, field.role, "")
     is_needed = name in subject.settings.require or names_credential(name) or names_credential(field.key)
     may_be_optional = field.role == "env" and optional and not is_needed
-    return advice.export(subject.server, name) + (f"; if it is optional, write {optional}" if may_be_optional else "")
+    help = advice.provide(subject.server, name, subject.memo)
+    return f"{help}; if it is optional, write {optional}" if may_be_optional else help

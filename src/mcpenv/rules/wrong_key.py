@@ -35,6 +35,7 @@ from mcpenv.model.finding import Finding
 from mcpenv.model.fix import Change, Fix, Insert, Move, Put, Remove
 from mcpenv.model.forecast import Forecast
 from mcpenv.model.masking import mask_argument, mask_name
+from mcpenv.model.prediction import Prediction
 from mcpenv.model.prose import listed
 from mcpenv.rules import advice
 from mcpenv.rules.rule import Subject, passed_over
@@ -53,7 +54,24 @@ _OF_REMOTE = ("headers", "bearer", "header_variables")
 
 
 def check_files(forecast: Forecast) -> Iterator[Finding]:
-    return passed_over(forecast, "key")
+    yield from passed_over(forecast, "key")
+    yield from (_beside_entry(server) for server in forecast.servers if is_stray_key(server))
+
+
+def is_stray_key(server: Prediction) -> bool:
+    """Whether what the client takes for a server is a key that has slipped out of an entry."""
+    is_key = server.name in ("env", "environment", "args", "headers", "command")
+    return is_key and bool(server.obstacles) and not (server.command or server.url)
+
+
+def _beside_entry(stray: Prediction) -> Finding:
+    node = stray.entry
+    lost = [_shown(member.key) for member in node.members().values()]
+    message = f"{node.key} stands beside a server's entry and not in it, so no server gets {listed(lost or ['it'])}"
+    if any(obstacle.stops_all for obstacle in stray.obstacles):
+        message += f", and {stray.title} starts none at all"
+    help, variable = "move it into the entry that it belongs to", lost[0] if len(lost) == 1 else None
+    return Finding("error", message, help=help, client=stray.client, file=stray.file, at=node, variable=variable)
 
 
 def check(subject: Subject) -> Iterator[Finding]:
@@ -81,7 +99,7 @@ def _misspelt(subject: Subject, node: Node, meaning: str) -> Iterator[Finding]:
         return
     if len(lost) > 1:  # a single one is the finding's own variable, and would silence it
         subject.explained.update(lost)
-    loss = f"{subject.name} does not get {listed(lost)}" if lost else f"it has no effect on {subject.name}"
+    loss = f"{subject.name} does not get {listed(lost)}" if lost else f"{subject.name} runs without it"
     if right is None:
         help, changes = _without_such_key(subject, node, meaning)
         message = f"{subject.title} has no {node.key}, so {loss}"

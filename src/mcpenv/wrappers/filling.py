@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from mcpenv.model import limits, placeholders
+from mcpenv.model.masking import MASK
 from mcpenv.model.value import Field, Outcome, Reference, Sent, Value
 from mcpenv.wrappers.inside import Inside, Trouble
 from mcpenv.wrappers.words import derived
@@ -26,7 +27,9 @@ class Filling:
         self._references: dict[str, Reference] = {}
         self._inserted = 0
         written = word.reveal_written()
-        self._meant = {written[found.start : found.end]: found for found in placeholders.recognise(written)}
+        # A script's words are cut from its masked text, where stars may have taken the place of a quote or a space.
+        meant = placeholders.recognise(written.replace(MASK, " "))
+        self._meant = {written[found.start : found.end]: found for found in meant}
 
     @property
     def is_within_limit(self) -> bool:

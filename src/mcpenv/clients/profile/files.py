@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from mcpenv.clients import tables
 from mcpenv.clients.client import Place
@@ -44,6 +44,16 @@ def load(profile: Profile, reading: Reading) -> None:
         for other in _candidates(profile, host, scope):
             if used and other != used:
                 tables.report_stray(reading, other, f" while {host.display(used)} exists")
+    if not (profile.lenient or reading.configs):
+        tables.report_misnamed(reading, _own_folders(host, searched), ("config.json", "settings.json"))
+
+
+def _own_folders(host: Host, searched: list[tuple[str | None, Scope]]) -> Iterator[str]:
+    """The folder of each file, and for a project's file those between it and the project."""
+    for path, scope in searched:
+        above = host.ancestors(path)[1:] if path else []
+        folders = above[:1] if scope == "user" else [folder for folder in above if host.contains(host.cwd, folder)]
+        yield from (folder for folder in folders if folder not in (host.cwd, host.home))
 
 
 def _in_use(profile: Profile, host: Host, scope: Scope) -> str | None:

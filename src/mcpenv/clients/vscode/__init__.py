@@ -50,6 +50,7 @@ CLIENT = Client(
         root="servers",
         cwd="cwd",
         env_file="envFile",
+        hides_withheld=True,
         transports={"stdio": {"type": "stdio"}, "http": {"type": "http"}, "sse": {"type": "sse"}},
         variable="${env:NAME}",
         expands=EVERY_ROLE,
