@@ -68,6 +68,13 @@ def test_a_fix_that_would_break_the_file_for_another_client_is_refused(scratch):
     assert "unfixed: it would cause error[foreign-placeholder]" in result.stderr
 
 
+def test_a_refused_fix_is_tried_again_once_another_has_cleared_its_way(scratch):
+    entry = {"command": "npx", "args": ["demo", "${env:AREA}"], "env": {"AREA": "west"}}
+    path = scratch.write("project/opencode.json", {"mcp": {"demo": entry}})
+    assert "unfixed" not in scratch.call("check", "--fix").stderr
+    assert json.loads(path.read_text())["mcp"]["demo"]["command"] == ["npx", "demo", "{env:AREA}"]
+
+
 def test_a_read_only_file_is_left_and_the_others_are_fixed(scratch):
     locked, free = scratch.servers(demo=FOREIGN), scratch.servers("home/.claude.json", other=FOREIGN)
     locked.chmod(0o444)

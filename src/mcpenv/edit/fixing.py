@@ -35,9 +35,10 @@ def plan(run_check: RunCheck, host: Host, *, unsafe: bool) -> Plan:
     """Try every fix that `run_check` offers. One is kept if its finding goes and it causes no error or warning."""
     loop = _Loop(run_check, host)
     for _ in range(_MOST_PASSES):
-        if not (cures := loop.independent_cures(unsafe=unsafe)):
+        if cures := loop.independent_cures(unsafe=unsafe):
+            loop.attempt(cures)
+        elif not loop.reconsider():
             break
-        loop.attempt(cures)
     offered = [(finding, finding.fix) for finding in loop.findings if finding.fix]
     return Plan(
         [rewrite for rewrite in loop.rewrites.values() if rewrite.new != rewrite.old],
@@ -54,6 +55,7 @@ class _Loop:
         self._host = host
         self._real_paths: dict[str, str] = {}
         self._seen: set[int] = set()
+        self._considered = 0  # how many states had been seen when the refusals were last cleared
         self.findings = run_check(host)
         self.rewrites: dict[str, Rewrite] = {}  # by real path, since a link makes one file the config of two clients
         self.fixed: dict[str, list[Finding]] = defaultdict(list)
@@ -74,6 +76,13 @@ class _Loop:
                 claims[path].add(fix.changes)
                 cures[key] = Cure(fix, [finding])
         return list(cures.values())
+
+    def reconsider(self) -> bool:
+        """Give the refused fixes another try, if the text has changed: what stood in their way may be gone."""
+        if not self.refused or self._considered == len(self._seen):
+            return False
+        self.refused, self._considered = {}, len(self._seen)
+        return True
 
     def attempt(self, cures: list[Cure]) -> None:
         """Keep as many of `cures` as pass together. Each try settles at least one, by keeping or refusing it."""
