@@ -73,13 +73,19 @@ CASES = {
         for name, path in {"claude": CLAUDE, "gemini": GEMINI, "copilot": COPILOT, "qwen": QWEN}.items()
     },
     "open-defaults-codex": lambda: ({CODEX: f'[mcp_servers.one]\nurl = "{"${A:-" * 40_000}"'}, {}, "limit of"),
-    "open-defaults-opencode": lambda: ({OPENCODE: opencode("{env:" * 40_000)}, {}, "limit of"),
+    "open-defaults-opencode": lambda: ({OPENCODE: opencode("{env:" * 40_000)}, {}, "never closed"),
     "long-value": lambda: ({CLAUDE: entry(env={"A": "${B}" * 900})}, {"B": "x" * 100_000}, "limit of"),
     "many-long-values": lambda: ({CLAUDE: entry(args=["${B}"] * 20_000)}, {"B": "x" * 100_000}, "limit of"),
-    "self-referring-gemini": lambda: ({GEMINI: entry(env={"B": "$A"})}, {"A": "x$A$A"}, "limit of"),
+    "self-referring-gemini": lambda: ({GEMINI: entry(env={"B": "$A"})}, {"A": "x$A$A"}, "a second time"),
     "self-referring-vscode": lambda: (
         {VSCODE: entry("servers", env={"B": "${env:A}"})},
         {"A": "${env:A}${env:A}"},
+        "which VS Code interprets",
+    ),
+    "endless-gemini": lambda: ({GEMINI: entry(env={"B": "z$A"})}, {"A": "x${A}"}, "limit of"),
+    "doubling-vscode": lambda: (
+        {VSCODE: entry("servers", env={"B": "${env:V60}"})},
+        {"V0": "x"} | {f"V{n + 1}": f"${{env:V{n}}}" * 2 for n in range(60)},
         "limit of",
     ),
     "doubling-dotenv": lambda: (

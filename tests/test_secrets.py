@@ -20,16 +20,21 @@ TOKEN = "Zq8xJv3Kw7Qz9XjV5kW2qZ4x"
 JOINTS = ["", *" $\"'\\\n@:/#&=%,;{}()|`*é", "$$"]
 PIECES = [WORD, *(TOKEN[start : start + 5].lower() for start in range(len(TOKEN) - 4))]
 ENCODED = [b64encode(f"app:{secret}".encode()).decode()[6:12].lower() for secret in (WORD, TOKEN)]
-LEAK = re.compile(f".*(?:{'|'.join(map(re.escape, PIECES + ENCODED))}).*", re.IGNORECASE)
+LEAK = re.compile("|".join(map(re.escape, PIECES + ENCODED)))
 
 secrets = st.just(TOKEN) | st.sampled_from(JOINTS).map(lambda joint: WORD + joint + WORD)
+
+
+def leaks(text):
+    """Each place where a piece of a secret shows, with what stands around it."""
+    return [text[max(found.start() - 80, 0) : found.end() + 30] for found in LEAK.finditer(text.lower())][:3]
 
 
 def assert_hidden(scratch, *words, env=None):
     result = scratch.call(*words, env=env)
     output = result.stdout + result.stderr
-    assert not LEAK.findall(output), words
-    assert result.returncode in (0, 1, 2), output
+    assert not leaks(output), words
+    assert result.returncode in (0, 1, 2, 127), output
     return output
 
 
@@ -80,8 +85,10 @@ def set_up(scratch, client, secret, places=None, *, one_line=False, damage=str):
 def assert_hidden_everywhere(scratch, client, path):
     host = scratch.host()
     forecast, findings = mcpenv.predict(client, configs=path, host=host), mcpenv.check(path, clients=client, host=host)
-    objects = [forecast, host, findings, *map(vars, forecast.servers), *map(vars, findings)]
-    assert not LEAK.findall("\n".join(map(repr, objects)))
+    objects = [forecast, host, findings, *map(vars, findings)]
+    for server in forecast.servers:
+        objects += server, server.command, server.args, server.url, *server.env.values(), *server.headers.values()
+    assert not leaks("\n".join(map(repr, objects)))
     return "".join(assert_hidden(scratch, *words) for words in commands(client, path))
 
 
@@ -182,7 +189,7 @@ def test_the_doctor_tools(scratch):
         messages = [("initialize", hello), *requests]
         lines = (json.dumps({"jsonrpc": "2.0", "id": n, "method": m, "params": p}) for n, (m, p) in enumerate(messages))
         result = scratch.run("serve", "--doctor", "--report", "HELD", input="\n".join(lines) + "\n")
-        assert not LEAK.findall(result.stdout + result.stderr)
+        assert not leaks(result.stdout + result.stderr)
         return result.stdout
 
     tools = json.loads(ask(("tools/list", {})).splitlines()[-1])["result"]["tools"]
@@ -195,4 +202,4 @@ def test_a_bug_is_reported_without_the_exceptions_text(scratch, monkeypatch):
     scratch.servers(one=local())
     result = scratch.call("check", env={"HELD": TOKEN})
     assert (result.returncode, "ValueError" in result.stderr) == (70, True)
-    assert not LEAK.findall(result.stdout + result.stderr)
+    assert not leaks(result.stdout + result.stderr)

@@ -1,4 +1,4 @@
-"""Each kind of fault that people report, in every client where it applies, gives one finding with that client's cure."""
+"""Each kind of reported fault, in every client where it applies, gives one finding with that client's cure."""
 
 import json
 import os
@@ -95,7 +95,8 @@ FOREIGN_PLACEHOLDER = [
 ]
 
 COMMAND_NOT_FOUND = [
-    *((f"only under {by}", ALL - "goose", setup(local("boards-mcp"), files={f"home/{folder}/boards-mcp": "#!/bin/sh\n"}),
+    *((f"only under {by}", ALL - "goose",
+       setup(local("boards-mcp"), files={f"home/{folder}/boards-mcp": "#!/bin/sh\n"}),
        error("command-not-found", None, f"@ROOT/home/{folder}/boards-mcp", f"~/{folder}/boards-mcp", by))
       for by, folder in [
           ("nvm", ".nvm/versions/node/v22.11.0/bin"),
@@ -239,14 +240,16 @@ UNSET_VARIABLE = [
     ("empty beats the default", "claude-code copilot-cli", in_env("${POOL:-5}", "POOL", exported={"POOL": ""}),
      warning("empty", "POOL", "unset it", "beats its default")),
     ("env does not feed args", "claude-code gemini-cli opencode vscode",
-     setup(local("npx demo-mcp @{TEAM}", env={"TEAM": "blue"})), error("unset", "TEAM", "export TEAM", "does not fill")),
+     setup(local("npx demo-mcp @{TEAM}", env={"TEAM": "blue"})),
+     error("unset", "TEAM", "export TEAM", "does not fill")),
     ("env does not feed headers", "claude-code", setup(bearer("${API_KEY}", env={"API_KEY": "k"})),
      error("unset", "API_KEY", "export API_KEY", "does not fill")),
     ("the project folder needs a default", "claude-code", setup(local("node ${CLAUDE_PROJECT_DIR}/a.js"), shared=True),
      error("foreign-placeholder", "CLAUDE_PROJECT_DIR", "write ${CLAUDE_PROJECT_DIR:-.}")),
     ("guarded in a header", "claude-code", setup(bearer("${NPM_TOKEN}"), exported={"NPM_TOKEN": TOKEN}),
      error("guarded", "NPM_TOKEN", "write ${MY_NPM_TOKEN}")),
-    ("an undeclared input", "vscode", in_env("${input:key}"), error("unresolved", "API_KEY", '"inputs": [{"id": "key"')),
+    ("an undeclared input", "vscode", in_env("${input:key}"),
+     error("unresolved", "API_KEY", '"inputs": [{"id": "key"')),
 ]
 
 WRONG_CONFIG_LOCATION = [
@@ -337,7 +340,8 @@ SHELL_SYNTAX = [
     ("a substitution", ALL, in_env("$(pass show tasks)"), error("shell", "API_KEY", '"sh", "-c"', "$(...)")),
     ("backticks", ALL, in_env("`gh auth token`"), error("shell", "API_KEY", '"sh", "-c"', "backticks")),
     ("a substitution in args", ALL, setup(local("docker run -i -v $(pwd):/work a/b")), error("shell", None, '"sh"')),
-    ("a substitution in a header", REMOTE, setup(bearer("$(gh auth token)")), error("shell", None, "export the result")),
+    ("a substitution in a header", REMOTE, setup(bearer("$(gh auth token)")),
+     error("shell", None, "export the result")),
     ("a command line", ALL - UNSURE - "zed", setup({"command": "npx -y demo-mcp", "args": []}),
      error("shell", None, "keep only the program")),
     ("an operator", ALL, setup(local("npx build && npx demo-mcp")), warning("shell", None, '"sh", "-c"', "&&")),
@@ -369,7 +373,8 @@ SECRET_EXPOSED = [
 CHAT = {"WORKSPACE": "blue"}
 WRAPPER_DROPS_ENV = [
     *((program, ALL, setup(local(f"{program} run -i --rm acme/chat", env=CHAT)),
-       error("wrapper-drops", "WORKSPACE", 'add "-e", "WORKSPACE" before the image')) for program in ("docker", "podman")),
+       error("wrapper-drops", "WORKSPACE", 'add "-e", "WORKSPACE" before the image'))
+      for program in ("docker", "podman")),
     ("after the image", ALL, setup(local("docker run -i acme/chat -e WORKSPACE", env=CHAT)),
      error("wrapper-drops", "WORKSPACE", 'move "-e", "WORKSPACE" before the image')),
     ("forwarded only to docker", "codex", setup(local("docker run -i a/b", env_vars=["API_KEY"]), exported=KEY),
@@ -399,7 +404,8 @@ NO_EXPANSION = [
      error("no-expansion", "API_KEY", 'bearer_token_env_var = "API_KEY"')),
     ("a header", "codex", setup(remote(headers={"X-Key": "${API_KEY}"}), exported=KEY),
      error("no-expansion", "API_KEY", 'env_http_headers = {"X-Key" = "API_KEY"}')),
-    ("a header", "zed", setup(bearer("${API_KEY}"), exported=KEY), error("no-expansion", "API_KEY", "the value itself")),
+    ("a header", "zed", setup(bearer("${API_KEY}"), exported=KEY),
+     error("no-expansion", "API_KEY", "the value itself")),
     ("in a bearer variable", "codex", setup(remote(bearer_token_env_var="${API_KEY}"), exported=KEY),
      error("unset", "API_KEY", "write API_KEY alone")),
     ("in a forwarded name", "codex", setup(local(env_vars=["$API_KEY"]), exported=KEY),

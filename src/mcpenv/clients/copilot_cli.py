@@ -209,6 +209,7 @@ CLIENT = Client(
         defaulted="${NAME:-DEFAULT}",
         expands=frozenset({"command", "args", "cwd", "env", "url", "headers"}),
         home="${HOME}",
+        hides_withheld=True,
         switch_off='write "disabled": true',
     ),
     load=_load,

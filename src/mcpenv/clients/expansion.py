@@ -47,7 +47,7 @@ class Budget:
         self._left = limits.EXPANDED_CHARS
 
     def spend(self, inserted: int, value_length: int) -> None:
-        self._left -= inserted + 16  # so that countless empty insertions run out too
+        self._left -= inserted + limits.INSERTION_CHARS
         if value_length > limits.VALUE_CHARS:
             raise LimitError(limits.VALUE_TOO_LONG)
         if self._left < 0:

@@ -133,6 +133,7 @@ CLIENT = Client(
             "http": {"type": "streamable_http", "enabled": True},
         },
         name_key="name",
+        search_paths="GOOSE_SEARCH_PATHS",
         variable="${NAME}",
         expands=_DIALECT.roles,
         switch_off="write enabled: false",

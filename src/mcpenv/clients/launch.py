@@ -32,7 +32,7 @@ def set_environment(server: Prediction, inherited: Inherited, own: Mapping[str, 
 
 def drop(server: Prediction, field: Field, why: str, help: str) -> None:
     """The client leaves out a variable that the entry sets."""
-    message = f'{why}, so "{server.name}" does not get this {field.key}'
+    message = f'{why}, so "{server.name}" does not get this {field.shown_key}'
     server.obstacles.append(Obstacle("variable", field.node, message, help, stops=False, severity="warning"))
     server.fields = [other for other in server.fields if other is not field]
     if field.key not in server.env:

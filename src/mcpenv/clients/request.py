@@ -62,7 +62,7 @@ def send_headers(server: Prediction, fields: Iterable[tuple[str, Field]], rules:
         text = field.reveal_known().strip(" \t\r\n") if rules.trims else field.reveal_known()
         if fault := _header_fault(name, text, rules):
             effect = "leaves it out" if rules.drops_invalid else f'does not connect to "{server.name}"'
-            message = f"the header {field.key} {fault}, so {server.title} {effect}"
+            message = f"the header {field.shown_key} {fault}, so {server.title} {effect}"
             help = "mend the header's name" if "name" in fault else "remove that character from the value"
             server.obstacles.append(Obstacle("request", field.node, message, help, stops=not rules.drops_invalid))
             continue
@@ -72,7 +72,7 @@ def send_headers(server: Prediction, fields: Iterable[tuple[str, Field]], rules:
         elif earlier:
             rival = server.headers.pop(earlier)
             if rival not in before and rival.reveal() != text:
-                message = f"the header {field.key} is given twice, and {server.title} may send either"
+                message = f"the header {field.shown_key} is given twice, and {server.title} may send either"
                 help = "header names ignore case; remove one"
                 server.obstacles.append(Obstacle("request", field.node, message, help, stops=False, severity="warning"))
                 field = field.arriving_as(text, exact=False)

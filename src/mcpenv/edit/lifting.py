@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from mcpenv.edit.definition import Definition, Folder, Part, Slot, Template, Variable, folder_named, joined
 from mcpenv.model import placeholders
-from mcpenv.model.masking import MASK
+from mcpenv.model.masking import MASK, mask_key
 from mcpenv.model.prediction import Prediction
 from mcpenv.model.value import Field, Reference
 from mcpenv.wrappers import Inside, unwrap
@@ -36,7 +36,7 @@ def lift(server: Prediction, required: Iterable[str] = ()) -> Lifted:
             case _, template:
                 values[slot] = template
     settled = server.read_keys | {server.spelling.name_key}
-    unread = [node.key for key, node in server.entry.members().items() if key not in settled and node.data != []]
+    unread = [node.shown_key for key, node in server.entry.members().items() if key not in settled and node.data != []]
     needs = tuple(name for name in _needs(lifter.inside, required) if Slot("env", name) not in values)
     definition = Definition(server.name, server.transport, values, needs, frozenset(lifter.late))
     return Lifted(definition, lifter.replaced, unread)
@@ -96,9 +96,8 @@ class _Lifter:
             return (".",)
         if found.name and placeholders.is_name(found.name):
             return (Variable(found.name, found.default),)
-        label = (
-            slot.key if slot.role == "env" else f"{self._server.name} {slot.key if slot.role == 'headers' else slot}"
-        )
+        key = mask_key(slot.key)
+        label = key if slot.role == "env" else f"{self._server.name} {key if slot.role == 'headers' else slot}"
         label = found.shown.partition(":")[2][:-1] if found.text.startswith("${input:") else label
         name = re.sub(r"[\W_]+|^(?=\d)", "_", label, flags=re.ASCII).upper()
         self.replaced[slot] = f"{found.shown} cannot be carried over; the variable {name} takes its place"

@@ -21,7 +21,7 @@ _ARGUMENTS = _STARTERS | {"args", "cwd", "envFile"}
 _SETTINGS = frozenset("env envs environment headers http_headers".split())
 _NAMES = frozenset("env_vars env_keys bearer_token_env_var env_http_headers".split())
 _TRANSPORTS = r"stdio|local|remote|sse|http|streamable[-_]?[hH]ttp"
-_NOT_PUNCTUATION = re.compile(r"[^\s\[\]{},:=.\"'-]")
+_NOT_PUNCTUATION = re.compile(r"[^\s\[\]{},:=.\"'-]+")
 
 
 def redacted_lines(
@@ -36,7 +36,7 @@ def redacted_lines(
         return {number: _hidden(text[starts[number] : starts[number + 1] - 1]) for number in wanted}
     spans = [Span(starts[number], starts[number + 1]) for number in sorted(wanted)]
     masked = "\n".join(
-        _NOT_PUNCTUATION.sub(MASK, line) if number in wanted else MASK * len(line)
+        _NOT_PUNCTUATION.sub(_starred, line) if number in wanted else MASK * len(line)
         for number, line in enumerate(text.split("\n"))
     )
     lines = spliced(masked, _Reader(document, spans).splices()).split("\n")
@@ -56,7 +56,11 @@ def _parsed(text: str, format: Format) -> Document | None:
 
 
 def _hidden(text: str) -> str:
-    return re.sub(r"\S", MASK, text)
+    return re.sub(r"\S+", _starred, text)
+
+
+def _starred(run: re.Match[str]) -> str:
+    return MASK * len(run[0])
 
 
 class _Reader:

@@ -11,6 +11,7 @@ DEPTH = 100
 VALUE_CHARS = 1 * MIB  # one value, after expansion
 PLACEHOLDERS = 1_000  # in one value
 EXPANDED_CHARS = 32 * MIB  # all that placeholders insert for one client
+INSERTION_CHARS = 128  # what each insertion counts for besides its text, so that countless empty ones run out too
 
 
 def size(count: int) -> str:

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from mcpenv.model.credentials import is_plain
 from mcpenv.model.document import Node
-from mcpenv.model.masking import mask_argument, mask_name, mask_placeholder, mask_setting
+from mcpenv.model.masking import mask_argument, mask_key, mask_name, mask_placeholder, mask_setting
 
 Kind = Literal["config", "inherited", "injected", "file"]
 Role = Literal["command", "args", "cwd", "env", "env-file", "url", "headers"]
@@ -111,14 +111,14 @@ class Reference:
         """The placeholder as written, masked."""
         if self.form:
             return mask_placeholder(self.text)
-        return self.text if self.variable and self.variable.exact else mask_name(self.text)
+        return mask_key(self.text) if self.variable and self.variable.exact else mask_name(self.text)
 
     @property
     def shown_name(self) -> str | None:
         """The variable's name, unless that may be a value which was pasted in its place."""
-        if self.name and ((self.variable and self.variable.exact) or (is_plain(self.name) and self.name in self.shown)):
+        if self.name and self.variable and self.variable.exact and "=" not in self.name:
             return self.name
-        return None
+        return self.name if self.name and is_plain(self.name) and self.name in self.shown else None
 
     def changed(self, **changes: Any) -> Reference:
         """A copy with other attributes."""
@@ -205,6 +205,11 @@ class Field(Value):
     def by_name(self) -> bool:
         """Whether the field names a variable outright, as Codex's `env_vars` does."""
         return len(self.references) == 1 and not self.references[0].form and self.references[0].name is not None
+
+    @property
+    def shown_key(self) -> str:
+        """`key`, fit to print even where a value was pasted in its place."""
+        return mask_key(self.key)
 
     @property
     def shown(self) -> str:

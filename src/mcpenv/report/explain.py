@@ -135,7 +135,7 @@ class _View:
         server = self._server
         sent = server.env if role == "env" else server.headers
         fields = (field for field in server.fields if field.role == role and field.by_name and field.key not in sent)
-        return [(field.key if role == "headers" else field.shown, "left out", field.origin) for field in fields]
+        return [(field.shown_key if role == "headers" else field.shown, "left out", field.origin) for field in fields]
 
     def _row(self, name: str, value: Value) -> tuple[str, ...]:
         if self._show_values:

@@ -70,7 +70,7 @@ def consequence(server: Prediction, field: Field, reference: Reference, *, again
     title, name = "it" if again else server.title, f'"{server.name}"'
     if reference.sent == "nothing" or any(found.stops and found.node is field.node for found in server.obstacles):
         return f"{title} does not {'start' if server.transport == 'stdio' else 'connect to'} {name}"
-    place = field.key if field.role in ("env", "headers") else server.field_name(field.node)
+    place = field.shown_key if field.role in ("env", "headers") else server.field_name(field.node)
     place = f"{place} header" if field.role == "headers" else place
     is_whole = reference.text == field.reveal_written()
     return {

@@ -46,7 +46,7 @@ def by_name(subject: Subject, field: Field, name: str, *, prefix: str = "") -> C
     ):
         example, changes = spelling.example(spelling.bearer, name), [Put((*entry.route, spelling.bearer), name)]
     elif field.role == "headers" and spelling.header_variables and not prefix:
-        example = spelling.example(spelling.header_variables, {field.key: name})
+        example = spelling.example(spelling.header_variables, {field.shown_key: name})
         changes = [Put((*entry.route, spelling.header_variables, field.key), name)]
     else:
         return None

@@ -45,9 +45,9 @@ def check(subject: Subject) -> Iterator[Finding]:
     for field in subject.server.fields:
         is_blank = field.role in ("env", "headers") and field.reveal_written().strip().lower() in ("", "bearer")
         if is_blank and not field.references and names_credential(field.key):
-            placeholder = subject.spelling.reference(field.key, "env") if field.role == "env" else None
+            placeholder = subject.spelling.reference(field.shown_key, "env") if field.role == "env" else None
             help = f"write {placeholder} and export it" if placeholder else "give it a value"
-            message = f"{field.key} is empty in the config, so {subject.name} gets no credential there"
+            message = f"{field.shown_key} is empty in the config, so {subject.name} gets no credential there"
             yield subject.finding("warning", message, help=f"{help}, or remove it", at=field)
 
 

@@ -57,7 +57,7 @@ def check(subject: Subject) -> Iterator[Finding]:
         yield subject.finding(
             "warning" if reference.sent == "default" else "error",
             f"{name} is guarded: {reference.detail}, so {effect}",
-            help=f"{write}, which holds the same value" if copy else help,
+            help=f"write {field.mask(written)}, which holds the same value" if copy else help,
             at=field,
             reference=reference,
             fix=replaced(field, reference, written) if copy else None,

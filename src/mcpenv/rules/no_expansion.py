@@ -86,14 +86,14 @@ def _cure(subject: Subject, field: Field, reference: Reference) -> Cure:
         return _by_name_to_container(subject, field, name)
     if field.role == "env" and spelling.forward:
         return Cure(
-            f"export the whole value as {field.key}, and write {spelling.example(spelling.forward, [field.key])}"
+            f"export the whole value as {field.shown_key}, and write {spelling.example(spelling.forward, [field.shown_key])}"
         )
     if field.role == "headers" and spelling.header_variables:
-        example = spelling.example(spelling.header_variables, {field.key: "NAME"})
+        example = spelling.example(spelling.header_variables, {field.shown_key: "NAME"})
         return Cure(f"export the header's whole value under one name, and write {example}")
     if field.role == "env":
         return Cure(
-            f"put {field.key} in a private file and start the server with: mcpenv run --env-file PATH -- COMMAND"
+            f"put {field.shown_key} in a private file and start the server with: mcpenv run --env-file PATH -- COMMAND"
         )
     if field.role in ("command", "args"):
         source = advice.pass_on(subject.server, name) if name and spelling.forward else "give it --env-file PATH"
@@ -102,7 +102,7 @@ def _cure(subject: Subject, field: Field, reference: Reference) -> Cure:
 
 
 def _by_name_to_container(subject: Subject, field: Field, name: str) -> Cure:
-    help = f'write "{field.key}", "{name}", which copies the variable'
+    help = f'write "{field.shown_key}", "{name}", which copies the variable'
     if subject.server.env.find(name):
         return Cure(help, rewritten(field, name))
     return Cure(help if subject.server.env.admits(name) else f"{help}, and {advice.pass_on(subject.server, name)}")

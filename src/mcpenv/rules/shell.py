@@ -87,7 +87,7 @@ def is_command_line(subject: Subject, field: Field) -> bool:
 
 def _substitution(subject: Subject, field: Field) -> Finding:
     server, what = subject.server, "$(...)" if "$(" in field.reveal_written() else "the command in backticks"
-    placeholder = subject.spelling.reference(field.key if field.role == "env" else "NAME", field.role)
+    placeholder = subject.spelling.reference(field.shown_key if field.role == "env" else "NAME", field.role)
     cure = [f"export the result and write {placeholder}"] * bool(placeholder) + [_IN_A_SHELL] * (
         server.transport == "stdio"
     )

@@ -57,7 +57,7 @@ def check(subject: Subject) -> Iterator[Finding]:
                 help = f"set the real value in {variable.source}, then restart {subject.title}"
                 yield subject.finding("warning", message, help=help, at=field, reference=reference)
         if not field.holds_variable and _holds_stand_in(field.reveal_known(), field.key):
-            placeholder = subject.spelling.reference(field.key if field.role == "env" else "NAME", field.role)
+            placeholder = subject.spelling.reference(field.shown_key if field.role == "env" else "NAME", field.role)
             is_secret = placeholder and names_credential(field.key)
             help = f"export the real value and write {placeholder}" if is_secret else "put the real value in its place"
             message = f"{label} holds a stand-in instead of a real value, and {subject.name} gets it as it is"
@@ -70,7 +70,7 @@ def _holds_stand_in(text: str, key: str) -> bool:
     if re.search(_PATH, text) or re.search(_HOME, text):
         return True
     whole = re.sub(r"(?i)^(?:bearer|token|basic) +", "", text.strip())
-    assigned = re.findall(r"([\w-]+)(?:=|: *)(?i:bearer +)?([^&=]+)$|[?&]([\w-]+)=([^&]+)", text)
+    assigned = re.findall(r"(?<![\w-])([\w-]++)(?:=|: *)(?i:bearer +)?([^&=]+)$|[?&]([\w-]+)=([^&]+)", text)
     pairs = [(key, whole), *((a or c, b or d) for a, b, c, d in assigned)]
     if any(
         is_stand_in(value) if names_credential(name) else re.fullmatch(_UNMISTAKABLE, value) for name, value in pairs

@@ -64,7 +64,7 @@ def _start(entry: Entry, inherited: inheritance.Inherited) -> None:
     dropped = [own.pop(name) for name in list(own) if name.upper() in _LOADER_NAMES]
     launch.start(entry, inherited, own)
     for field in dropped:
-        help = f"export {field.key} where Gemini CLI starts, or set it in the command: env {field.key}=..."
+        help = f"export {field.shown_key} where Gemini CLI starts, or set it in the command: env {field.shown_key}=..."
         launch.drop(entry.server, field, "Gemini CLI drops loader variables from env", help)
 
 
