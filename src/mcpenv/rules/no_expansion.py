@@ -85,9 +85,8 @@ def _cure(subject: Subject, field: Field, reference: Reference) -> Cure:
     if name and field.key in ("-e", "--env") and written == f"{name}={reference.text}":
         return _by_name_to_container(subject, field, name)
     if field.role == "env" and spelling.forward:
-        return Cure(
-            f"export the whole value as {field.shown_key}, and write {spelling.example(spelling.forward, [field.shown_key])}"
-        )
+        example = spelling.example(spelling.forward, [field.shown_key])
+        return Cure(f"export the whole value as {field.shown_key}, and write {example}")
     if field.role == "headers" and spelling.header_variables:
         example = spelling.example(spelling.header_variables, {field.shown_key: "NAME"})
         return Cure(f"export the header's whole value under one name, and write {example}")

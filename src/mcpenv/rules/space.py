@@ -78,5 +78,6 @@ def _effect(subject: Subject, field: Field, text: str) -> str:
     if any(obstacle.stops and obstacle.node is field.node for obstacle in server.obstacles):
         return f"so {subject.title} cannot use {subject.name}"
     if field.role == "headers" and not any(text in header.reveal_known() for header in server.headers.values()):
-        return f"which {subject.title} trims from the {field.shown_key} header of {subject.name}, but other programs may not"
+        header = f"the {field.shown_key} header of {subject.name}"
+        return f"which {subject.title} trims from {header}, but other programs may not"
     return f"which {subject.name} gets as part of {subject.label(field)}"
