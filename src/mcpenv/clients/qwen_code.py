@@ -45,7 +45,9 @@ _SPELLING = Spelling(
     home="${HOME}",
     switch_off="list it in mcp.excluded",
 )
-_SHARED_SPELLING = Spelling(cwd="cwd", transports={"stdio": {}, "http": {"type": "http"}, "sse": {}})
+_SHARED_SPELLING = Spelling(
+    cwd="cwd", transports={"stdio": {}, "http": {"type": "http"}, "sse": {}}, expands_in=".qwen/settings.json"
+)
 
 
 def _folder(host: Host) -> str | None:

@@ -35,6 +35,7 @@ class Spelling(NamedTuple):
     variable: str | None = None
     defaulted: str | None = None
     expands: frozenset[Role] = frozenset()
+    expands_in: str | None = None  # where this file takes no placeholders, the client's own file that does
     home: str | None = None
     project: str | None = None
     in_code: str | None = None  # how a program that uses an SDK passes NAME on

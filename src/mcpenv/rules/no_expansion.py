@@ -78,6 +78,8 @@ def _cure(subject: Subject, field: Field, reference: Reference) -> Cure:
         return cure
     if name and (name, written) == (field.key, reference.text) and subject.server.inherits(name):
         return Cure(f"remove it: the server inherits {name}", Fix(field.node.document, Remove(field.node.route)))
+    if spelling.expands_in:
+        return Cure(f"define the server in {spelling.expands_in}, where {subject.title} fills placeholders")
     if field.role == "env" and field.key == name == "PATH":
         return Cure("write out every folder, the system's own too")
     if name and spelling.in_code and (name, written) == (field.key, reference.text):

@@ -41,7 +41,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from mcpenv.model.credentials import names_credential
+from mcpenv.model.credentials import is_random, names_credential
 from mcpenv.model.finding import Finding
 from mcpenv.model.fix import Fix, Remove
 from mcpenv.model.placeholders import recognise
@@ -61,7 +61,10 @@ _AMBIENT = frozenset(
 def check(subject: Subject) -> Iterator[Finding]:
     server = subject.server
     for field, reference in subject.references("unset"):
-        if cause := _placeholder_for_name(subject, field, reference) or _only_in_env_file(subject, field, reference):
+        causes = (
+            find(subject, field, reference) for find in (_placeholder_for_name, _value_for_name, _only_in_env_file)
+        )
+        if cause := next(filter(None, causes), None):
             yield cause
             continue
         name = reference.shown_name
@@ -97,6 +100,16 @@ def _placeholder_for_name(subject: Subject, field: Field, reference: Reference) 
     message += f"so {advice.consequence(subject.server, field, reference)}"
     fix = rewritten(field, meant.name, safe=meant.default is None)
     return subject.finding("error", message, help=f"write {meant.name} alone", at=field, variable=meant.name, fix=fix)
+
+
+def _value_for_name(subject: Subject, field: Field, reference: Reference) -> Finding | None:
+    """The credential itself stands where its variable's name belongs."""
+    if not is_random(reference.name or ""):
+        return None
+    message = f"{subject.label(field)} seems to hold a value where a variable's name belongs, "
+    message += f"so {advice.consequence(subject.server, field, reference)}"
+    help = f"{advice.export(subject.server, 'the value under a name')}, and write that name here"
+    return subject.finding("error", message, help=help, at=field, reference=reference)
 
 
 def _only_in_env_file(subject: Subject, field: Field, reference: Reference) -> Finding | None:
