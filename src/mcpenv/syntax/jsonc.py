@@ -12,6 +12,7 @@ from typing import Any, NoReturn
 from mcpenv.model.document import Document, Route, Span, Spans
 from mcpenv.model.errors import FileError
 from mcpenv.syntax.depth import check_depth, too_deep
+from mcpenv.syntax.slips import slip_at
 
 _STRING = r'"(?:[^"\\\n]++|\\.)*+"?'
 _SPACE = re.compile(r"[ \t\r\n]*")
@@ -119,16 +120,14 @@ class JsonDocument(Document):
         culprit = self.plain[error.pos : error.pos + 1]
         if not self.plain[error.pos :].strip():
             cause = "the file is cut off, or a closing bracket is missing"
-        elif culprit in "'\u201c\u201d\u2018\u2019":
-            cause, help = "a string is in single or typographic quotes", 'use straight double quotes (")'
+        elif slip := slip_at(self.plain, error.pos):
+            cause, help = slip
+        elif culprit == "'":
+            cause, help = "a string is in single quotes", 'use double quotes (")'
         elif self.plain.startswith("/*", error.pos):
             cause = "a comment is never closed"
-        elif self.plain.startswith("<<<<<<<", error.pos):
-            cause, help = "a merge conflict is marked here", "resolve the conflict"
         elif culprit == "#":
             cause, help = "# starts no comment in JSON", "delete the comment"
-        elif culprit.isspace() and not culprit.isascii():
-            cause, help = "a no-break or other special space stands here", "replace it with an ordinary space"
         line, column = self.position(error.pos)
         return FileError(self.path, f"not valid JSON: {cause}", line=line, column=column, help=help)
 

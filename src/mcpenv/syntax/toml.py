@@ -12,6 +12,7 @@ from mcpenv.model import limits
 from mcpenv.model.document import Document, Route, Span, Spans
 from mcpenv.model.errors import FileError
 from mcpenv.syntax.depth import check_depth, too_deep
+from mcpenv.syntax.slips import slip_at
 
 _BASIC = r'"(?:[^"\\\n]++|\\.)*+"'
 _KEY = rf"{_BASIC}|'[^'\n]*+'|[\w-]++"
@@ -46,6 +47,7 @@ class TomlDocument(Document):
                 if "scape" in cause or "hex" in cause
                 else None
             )
+            cause, help = slip_at(error.doc, error.pos) or (cause, help)
             message = f"not valid TOML: {cause[0].lower()}{cause[1:]}"
             raise FileError(path, message, line=error.lineno, column=error.colno, help=help) from None
         except RecursionError:

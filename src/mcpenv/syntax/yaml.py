@@ -13,6 +13,7 @@ from mcpenv.model import limits
 from mcpenv.model.document import Document, Route, Span, Spans
 from mcpenv.model.errors import FileError
 from mcpenv.syntax.depth import too_deep
+from mcpenv.syntax.slips import slip_at
 
 
 class _Loader(yaml.BaseLoader):
@@ -55,7 +56,9 @@ class YamlDocument(Document):
                 cause = "a tab is used for indentation"
             elif "cannot start any token" in problem:
                 cause = "a value that starts with @, ` or % needs quotes"
-            raise self._invalid(cause, error.problem_mark.index if error.problem_mark else 0) from None
+            offset = error.problem_mark.index if error.problem_mark else 0
+            slip = slip_at(self.text, offset)
+            raise self._invalid(slip[0] if slip else cause, offset) from None
         except (yaml.YAMLError, ValueError, OverflowError):
             raise FileError(path, "not valid YAML: it holds a control character or a faulty escape") from None
 

@@ -1,0 +1,41 @@
+"""Start-up is most of what the quick commands cost, so each has modules that it must not load."""
+
+import re
+import subprocess
+import sys
+
+import pytest
+
+HEAVY = """argcomplete asyncio dataclasses difflib http inspect keyring logging mcp pathlib psutil shutil socket ssl
+subprocess tempfile threading tomli urllib yaml mcpenv.live""".split()
+BEYOND_CHECK = ["mcpenv.server", "mcpenv.edit", "mcpenv.clients.codex", "mcpenv.clients.profile"]
+BEYOND_LAUNCHING = ["argparse", "typing", "mcpenv.clients", "mcpenv.engine", "mcpenv.rules"]
+
+
+def loaded(scratch, *words):
+    def modules(*words):
+        command = [sys.executable, "-v", *words]
+        result = subprocess.run(command, cwd=scratch.cwd, env=scratch.env, input="", capture_output=True, text=True)
+        assert result.returncode == 0, result.stdout
+        return set(re.findall(r"(?m)^import '([\w.]+)'", result.stderr))
+
+    found = modules(*words) - modules("-c", "import runpy")
+    assert "mcpenv" in found
+    return {name.rsplit(".", cut)[0] for name in found for cut in range(4)}
+
+
+def test_check(scratch):
+    scratch.servers(s={"command": "npx", "env": {"LEVEL": "${LEVEL:-2}"}})
+    assert loaded(scratch, "-m", "mcpenv", "check", ".mcp.json").intersection(HEAVY + BEYOND_CHECK) == set()
+
+
+def test_the_echo_server(scratch):
+    found = loaded(scratch, "-c", "from mcpenv.server.echo import main; main()")
+    assert found.intersection(HEAVY + BEYOND_LAUNCHING) == set()
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="there it waits for a child process")
+def test_run(scratch):
+    scratch.write("project/.env", "A=1\n")
+    found = loaded(scratch, "-m", "mcpenv", "run", "--env-file", ".env", "--", "true")
+    assert found.intersection(HEAVY + BEYOND_LAUNCHING) == set()
