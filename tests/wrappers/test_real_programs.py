@@ -152,10 +152,14 @@ def test_node(place):
 
 @contextmanager
 def listening():
-    """The address of a listener that refuses every request, and the headers and body of each POST."""
+    """The address of a listener that refuses every POST, and the headers and body of each."""
     posts = []
 
     class Handler(BaseHTTPRequestHandler):
+        def do_HEAD(self):  # docker pings first
+            self.send_response(200)
+            self.end_headers()
+
         def do_POST(self):
             posts.append((self.headers, self.rfile.read(int(self.headers["Content-Length"] or 0))))
             self.send_error(500)
@@ -187,11 +191,10 @@ def test_docker(place, line):
         server = predicted(place, [installed("docker"), "-H", f"tcp://{address}", *line.split()], OWN)
         launch(server, timeout=60)
     created = json.loads(posts[0][1])
-    sent = {}
-    for name, equals, text in (item.partition("=") for item in created["Env"] or ()):
-        sent[name] = text if equals else None  # a name alone unsets the variable
+    # To the daemon, a name alone only removes one of the image's variables.
+    sent = dict(item.split("=", 1) for item in created["Env"] or () if "=" in item)
     inside = unwrap(server)
-    assert texts(inside.env) == {name: text for name, text in sent.items() if text is not None}
+    assert texts(inside.env) == sent
     assert inside.command.reveal() == created["Image"]
 
 

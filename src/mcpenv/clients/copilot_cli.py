@@ -38,6 +38,7 @@ _TYPES: dict[str, Transport] = {
     "sse": "sse",
 }
 _PROJECT_GRAMMAR = Grammar(comments=False, trailing_commas=False, bom=False)
+_UNSENDABLE = r'[\x00-\x20<>]|^[^?]*`|^[^?]*+\?.*"'  # a backtick only in the path, a double quote only in the query
 
 
 def _scan(text: str) -> Iterator[Placeholder]:
@@ -107,8 +108,9 @@ def _load(reading: Reading) -> None:
     host, home = reading.host, _folder(reading.host)
     folders = _up_to_repository(host)
     searched: list[tuple[str | None, Scope]] = [(_file_in(host, folder), "project") for folder in folders]
+    searched.insert(1, (host.below(home, "mcp-config.json"), "user"))  # only the launch folder's file beats it
     entries = []
-    for path, scope in reading.sources(*searched, (host.below(home, "mcp-config.json"), "user")):
+    for path, scope in reading.sources(*searched):
         is_own = scope == "user" or ends_with(path, ["mcp-config.json"])
         root = reading.load(path, Grammar() if is_own else _PROJECT_GRAMMAR, borrowed=ends_with(path, CLIENT.borrows))
         entries += [(scope, node) for node in tables.servers_in(reading, root, bare=not is_own)]
@@ -174,13 +176,13 @@ def _start(entry: Entry, inherited: inheritance.Inherited) -> None:
 def _connect(entry: Entry, transport: Transport) -> None:
     request.connect(entry, "url", transport, request.HeaderRules(trims=False, joins=False, latin_only=False))
     server, url = entry.server, entry.server.url
-    request.send_url_credentials(server)
+    request.send_url_credentials(server, also=True)
     if url and not request.parse_url(re.sub(r"\$\{\w+\}", "x", url.reveal_written())):
         help = "write the scheme and port out; a placeholder can stand for the host, path or query"
         server.obstacles = [obstacle for obstacle in server.obstacles if obstacle.node is not url.node]
         entry.reject(url.node, "url is not valid before its placeholders are filled", help)
-    elif url and re.search(r'[ "\r\n]', url.reveal_known()) and server.status != "fails":
-        message = f'url holds a space, quote or line break, so Copilot CLI sends nothing to "{server.name}"'
+    elif url and re.search(_UNSENDABLE, url.reveal_known()) and server.status != "fails":
+        message = f'url holds whitespace, a quote or an angle bracket, so Copilot CLI sends nothing to "{server.name}"'
         request.refuse(server, url, message, "percent-encode it")
 
 
@@ -224,7 +226,11 @@ CLIENT = Client(
             "measured",
             "`.mcp.json`, else `.github/mcp.json`, up to the git root; `~/.copilot/mcp-config.json`",
         ),
-        Fact("precedence", "measured", "the nearest project file, then user; the winner is used whole"),
+        Fact(
+            "precedence",
+            "measured",
+            "the launch folder's file, then user, then folders above; the winner is used whole",
+        ),
         Fact("syntax", "measured", "project files are strict JSON; the user file may have comments"),
         Fact("placeholders", "measured", "`${V}`, `$V`, `${V:-d}`"),
         Fact("fields", "measured", "all; an env value that is just a variable's name gives its value"),

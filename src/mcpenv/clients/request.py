@@ -79,16 +79,21 @@ def send_headers(server: Prediction, fields: Iterable[tuple[str, Field]], rules:
         server.headers[name] = field if text == field.reveal_known() else field.arriving_as(text)
 
 
-def send_url_credentials(server: Prediction) -> None:
-    """`user:password@` in the URL becomes Basic authentication."""
+def send_url_credentials(server: Prediction, *, also: bool = False) -> None:
+    """`user:password@` in the URL becomes Basic authentication: unless a header says otherwise, or `also` before it."""
     parts = server.url and parse_url(server.url.reveal_known())
-    if server.url and parts and parts[1] and not any(name.lower() == "authorization" for name in server.headers):
-        from base64 import b64encode
-        from urllib.parse import unquote_to_bytes
+    if not (server.url and parts and parts[1]):
+        return
+    from base64 import b64encode
+    from urllib.parse import unquote_to_bytes
 
-        user, _, password = parts[1].encode(errors="replace").partition(b":")
-        text = "Basic " + b64encode(unquote_to_bytes(user + b":" + password)).decode()
+    user, _, password = parts[1].encode(errors="replace").partition(b":")
+    text = "Basic " + b64encode(unquote_to_bytes(user + b":" + password)).decode()
+    name = next((name for name in server.headers if name.lower() == "authorization"), None)
+    if name is None:
         server.headers["Authorization"] = Value(text, "config", "the user and password in url", exact=server.url.exact)
+    elif also and isinstance(own := server.headers[name], Field):
+        server.headers[name] = own.arriving_as(f"{text}, {own.reveal_known().lstrip()}", exact=server.url.exact)
 
 
 def refuse_url_credentials(server: Prediction) -> None:

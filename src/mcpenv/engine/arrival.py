@@ -77,7 +77,7 @@ def _why_absent(server: Prediction, name: str) -> str:
 
 def _help(server: Prediction, name: str, is_set: bool, is_mentioned: bool) -> str | None:
     if not is_set and (is_mentioned or server.transport == "stdio") and name not in server.env:
-        return advice.export(server, name)
+        return advice.provide(server, name, {})
     if not is_mentioned and server.transport == "stdio" and name not in server.env:
         return advice.pass_on(server, name)
     return "mcpenv check gives the cure" if is_mentioned else None

@@ -1,0 +1,35 @@
+"""What the drift suite observed of Copilot CLI 1.0.102, beyond the recordings."""
+
+import pytest
+
+import mcpenv
+from tests.rules.setups import local, remote
+
+USER = "home/.copilot/mcp-config.json"
+
+
+def predicted(scratch, env=None):
+    return mcpenv.predict("copilot-cli", host=scratch.host({"COPILOT_ALLOW_ALL": "true"} | (env or {}))).servers
+
+
+def test_the_user_file_stands_between_the_launch_folder_and_those_above(scratch):
+    for name in ("HEAD", "objects/keep", "refs/keep"):
+        scratch.write(f"project/.git/{name}", "")
+    scratch.servers("project/app/.mcp.json", a=local("npx near"), c=local("npx near"))
+    scratch.servers(USER, a=local("npx user"), b=local("npx user"))
+    scratch.servers(b=local("npx above"), c=local("npx above"), d=local("npx above"))
+    scratch.cwd = scratch.project / "app"
+    used = {server.name: server.args[0].reveal() for server in predicted(scratch) if server.status == "starts"}
+    assert used == {"a": "near", "b": "user", "c": "near", "d": "above"}
+
+
+@pytest.mark.parametrize(("lead", "refused"), [("/", " \t<>`"), ("/?q=", ' \t<>"')])
+def test_the_characters_that_fail_a_url(scratch, lead, refused):
+    scratch.servers(USER, s=remote(f"https://example.com{lead}${{PART}}"))
+    failing = [char for char in ' \t<>`"^|{é' if predicted(scratch, {"PART": f"a{char}b"})[0].status == "fails"]
+    assert failing == list(refused)
+
+
+def test_a_login_in_the_url_goes_before_the_header(scratch):
+    scratch.servers(USER, s=remote("https://me:pw@example.com/", headers={"Authorization": "x"}))
+    assert predicted(scratch)[0].headers["Authorization"].reveal() == "Basic bWU6cHc=, x"
