@@ -33,3 +33,11 @@ def test_the_characters_that_fail_a_url(scratch, lead, refused):
 def test_a_login_in_the_url_goes_before_the_header(scratch):
     scratch.servers(USER, s=remote("https://me:pw@example.com/", headers={"Authorization": "x"}))
     assert predicted(scratch)[0].headers["Authorization"].reveal() == "Basic bWU6cHc=, x"
+
+
+def test_an_env_value_loses_its_own_padding_once_something_in_it_is_filled(scratch):
+    texts = {" a ${V}\n": "a val", "${PADDED} ": " p ", "${U:- d } ": " d ", " ${U} ": " ${U} ", " x ": " x "}
+    scratch.servers(USER, s=local("npx", " ${V} ", env={f"K{index}": text for index, text in enumerate(texts)}))
+    (server,) = predicted(scratch, {"V": "val", "PADDED": " p "})
+    assert [server.env[f"K{index}"].reveal() for index in range(len(texts))] == list(texts.values())
+    assert server.args[0].reveal() == " val "

@@ -71,14 +71,18 @@ _DIALECT = Dialect(
 
 
 class _Expander(Expander):
-    """An env value that is just the name of a variable stands for that variable."""
+    """An env value that is just a variable's name stands for that variable. One that is filled loses its padding."""
 
     def expand(self, text: str, role: Role) -> Expansion:
         name = text.strip()
         if role == "env" and (name in self.environ or (name in _WITHHELD)):
             piece, reference = self.resolve(Placeholder(0, len(text), "", name), text, role)
             return Expansion(piece, (reference,), is_exact(reference))
-        return super().expand(text, role)
+        expansion = super().expand(text, role)
+        if role != "env" or name == text or expansion.text == text:
+            return expansion
+        lead, trail = text.index(name), len(text) - len(text.rstrip())
+        return expansion._replace(text=expansion.text[lead : len(expansion.text) - trail])
 
 
 def _folder(host: Host) -> str | None:

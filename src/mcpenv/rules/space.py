@@ -80,4 +80,6 @@ def _effect(subject: Subject, field: Field, text: str) -> str:
     if field.role == "headers" and not any(text in header.reveal_known() for header in server.headers.values()):
         header = f"the {field.shown_key} header of {subject.name}"
         return f"which {subject.title} trims from {header}, but other programs may not"
+    if text == text.strip():
+        return f"which {subject.title} trims, but other programs may not"
     return f"which {subject.name} gets as part of {subject.label(field)}"
