@@ -25,7 +25,8 @@ _AWKWARD = (
     *(" padded ", "two words", "pa$word9", "pa$$word", "a$&b", "it's", "a#b", "a #b", "x?a=1&b=2", "50%25", "a}b"),
     *("café", "✓ 漢 🙂", "() { :; }", "~/x", "0", "false", "$", "../up", "Bearer inner", " "),
     *("${M}", "x-$M", "${M:-inner}", "{env:M}", "M", "{file:@ROOT@/home/key}"),
-    *("https://me:pw@example.com/db", "eyJhbGciOiJub25lIn0.eyJzdWIiOiJ4In0.c2ln", "ghp_" + "a1" * 18),
+    # Not ghp_: with that in GITHUB_TOKEN, Copilot CLI exits before it reads a config.
+    *("https://me:pw@example.com/db", "eyJhbGciOiJub25lIn0.eyJzdWIiOiJ4In0.c2ln", "ghs_" + "a1" * 18),
 )
 # These are fatal to a client that pastes values into its config's text, so only some configs have them.
 _HARSH = (
