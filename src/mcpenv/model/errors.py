@@ -44,5 +44,6 @@ def suggest(name: str, known: list[str]) -> str:
     """The end of a message about an unknown name: its close matches, else every choice."""
     from difflib import get_close_matches
 
-    close = get_close_matches(name.lower(), known) or [choice for choice in known if name and name.lower() in choice]
+    close = get_close_matches(name.lower(), known, cutoff=0.55)  # low enough for a slip in "claude" alone
+    close = close or [choice for choice in known if name and name.lower() in choice]
     return f"did you mean {' or '.join(close)}?" if close else f"choose from {', '.join(known)}"
