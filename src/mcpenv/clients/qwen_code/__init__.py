@@ -6,6 +6,7 @@ from mcpenv.clients import ends_with, inheritance, javascript, launch, request, 
 from mcpenv.clients.client import Client, Fact, Place, places
 from mcpenv.clients.entry import Entry
 from mcpenv.clients.expansion import Dialect, Expander, Guard
+from mcpenv.clients.qwen_code.variables import with_files
 from mcpenv.clients.reading import Grammar, Reading, choose
 from mcpenv.clients.scanning import by_pattern
 from mcpenv.clients.settings_layers import SettingsLayers
@@ -24,12 +25,6 @@ _WITHHELD = frozenset(
 _NEVER_EXPANDED = _WITHHELD | {"SESSION_ID", "QWEN_CODE_SESSION_ID"}
 _UNPREDICTABLE = """SESSION_ID LAUNCHER_PID CLI MANAGED_NPM_PIN MANAGED_NPM_ROOT PROJECT_DIR MODEL MODEL_IDENTITY
     PRIVATE_RELAUNCH_ENV_PROVENANCE STARTUP_VERSION""".split()
-_NOT_FROM_FILES = frozenset(
-    """NODE_OPTIONS NODE_PATH NODE_REPL_EXTERNAL_MODULE OPENSSL_CONF LD_PRELOAD LD_AUDIT DYLD_INSERT_LIBRARIES BASH_ENV
-    ZDOTDIR NPM_CONFIG_NODE_OPTIONS NPM_CONFIG_USERCONFIG NPM_CONFIG_GLOBALCONFIG NPM_CONFIG_SCRIPT_SHELL
-    NPM_CONFIG_PREFIX NPM_CONFIG_NODE_GYP NPM_CONFIG_INIT_MODULE""".split()
-)
-_NOT_FROM_PROJECT = ("QWEN_HOME", "NODE_TLS_REJECT_UNAUTHORIZED", "NODE_EXTRA_CA_CERTS")
 _DIALECT = Dialect(
     scan=by_pattern(r"\$(?P<bare>\w+)|\$\{(?P<name>[^}]+)\}"),
     forms=frozenset({placeholders.BRACED, placeholders.BARE}),
@@ -94,7 +89,7 @@ def _predict_all(reading: Reading, settings: SettingsLayers, folder: str | None)
     from fnmatch import fnmatchcase
 
     host = reading.host
-    environ = _with_files(host, settings, folder)
+    environ = with_files(host, settings, folder)
     inherited = _inherited(host, environ)
     # Settings are expanded before the files are loaded, and see them only because a session restarts itself.
     expander = Expander(
@@ -140,29 +135,6 @@ def _inherited(host: Host, environ: Environment) -> inheritance.Inherited:
     names = [*_UNPREDICTABLE, *(() if host.headless else ("MESSAGING_SOCKET", "MESSAGING_TOKEN"))]
     own = inheritance.injected(_TITLE, QWEN_CODE_NO_RELAUNCH="true", **{f"QWEN_CODE_{name}": None for name in names})
     return inheritance.all_but(environ, lambda name, _: why if name.upper() in withheld else None).adding(own)
-
-
-def _with_files(host: Host, settings: SettingsLayers, folder: str | None) -> Environment:
-    environ = host.environ.overlaid()
-
-    def offer(name: str, value: Value) -> None:
-        if not (environ.text(name) or name.upper() in _NOT_FROM_FILES or name.upper().startswith("BASH_FUNC_")):
-            environ.put(name, value)
-
-    folders = [] if host.portable else host.ancestors()
-    folders = folders[: folders.index(host.home)] if host.home in folders else folders
-    candidates = (host.resolve(above, name) for above in folders for name in (".qwen/.env", ".env"))
-    project = next(filter(host.files.is_file, candidates), None)
-    for path in filter(None, (project, host.below(folder, ".env"), host.at_home(".env"))):
-        is_own = host.path.dirname(path) == folder or ends_with(path, [".qwen/.env"])
-        skipped = (*(() if is_own else settings.not_from_dotenv()), *(_NOT_FROM_PROJECT if path == project else ()))
-        for name, value in inheritance.dotenv_values(host, path):
-            if name not in skipped:
-                offer(name, value)
-    for table in filter(None, (root.get("env") for root in settings.roots)):
-        for name, node in table.members().items():
-            offer(name, Value(javascript.to_text(node.data), "file", f"env in {host.display(node.document.path)}"))
-    return environ
 
 
 CLIENT = Client(
