@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from mcpenv.clients import ends_with, inheritance, javascript, launch, request, tables
+from mcpenv.clients import ends_with, inheritance, launch, request, tables
 from mcpenv.clients.client import Client, Fact, Place, places
 from mcpenv.clients.entry import Entry
 from mcpenv.clients.expansion import Dialect, Expander, Guard
@@ -16,7 +16,6 @@ from mcpenv.model.fix import Fix, Move
 from mcpenv.model.host import Host
 from mcpenv.model.prediction import Obstacle, Scope
 from mcpenv.model.spelling import Spelling
-from mcpenv.model.value import Value
 
 _TITLE = "Qwen Code"
 _WITHHELD = frozenset(

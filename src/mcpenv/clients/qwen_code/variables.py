@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import re
 
-from mcpenv.clients import inheritance
-from mcpenv.clients.reading import ends_with
+from mcpenv.clients import ends_with, inheritance
 from mcpenv.clients.settings_layers import SettingsLayers
 from mcpenv.model.environment import Environment
 from mcpenv.model.host import Host
