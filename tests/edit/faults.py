@@ -91,6 +91,11 @@ ENTRIES = {
     "to env_keys": Fault("no-expansion", "goose", goose(envs={"TOKEN": "${TOKEN}", "MODE": "a"}), goose(envs={"MODE": "a"}, env_keys=["TOKEN"])),
     "inherited anyway": Fault("no-expansion", "zed", npx(env={"TOKEN": "${TOKEN}", "MODE": "a"}), npx(env={"MODE": "a"})),
 
+    "a placeholder for a name": Fault("unset", CODEX, {"url": URL, "bearer_token_env_var": "${TOKEN}"}, {"url": URL, "bearer_token_env_var": "TOKEN"}),
+    "a placeholder in a list of names": Fault("unset", CODEX, npx(env_vars=["$TOKEN", "REGION"]), npx(env_vars=["TOKEN", "REGION"])),
+    "a default for a name": Fault("unset", CODEX, npx(env_vars=["${TOKEN:-none}"]), npx(env_vars=["TOKEN"]), True),
+    "an env file's value hidden": Fault("unset", VSCODE, npx(envFile="${workspaceFolder}/.env.mcp", env={"A": "${env:A}", "MODE": "a"}), npx(envFile="${workspaceFolder}/.env.mcp", env={"MODE": "a"}), scope="project"),
+
     "forwarded in Codex": Fault("withheld", CODEX, npx("--token-env", "TOKEN"), npx("--token-env", "TOKEN", env_vars=["TOKEN"])),
     "forwarded to docker": Fault("withheld", CODEX, docker("-e", "TOKEN", "image", env_vars=["REGION"]), docker("-e", "TOKEN", "-e", "REGION", "image", env_vars=["REGION", "TOKEN"])),
     "forwarded in Gemini CLI": Fault("withheld", GEMINI, npx("--token-env", "TOKEN"), npx("--token-env", "TOKEN", **PASSED)),

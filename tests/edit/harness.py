@@ -52,6 +52,7 @@ def _confirm_layout(old, new):
     kept = list(_kept(old.root, new.root))
     for one, other in kept:
         assert _written(other) == _written(one), one
+        assert _indentation(other) == _indentation(one) or _line_starts_in_a_string(one), one
     assert sorted(kept, key=lambda pair: pair[0].spans.value) == sorted(kept, key=lambda pair: pair[1].spans.value)
 
 
@@ -69,7 +70,20 @@ def _kept(old, new):
 
 
 def _written(node):
-    """The member's own text, and the indentation of its line."""
-    text, (key, value) = node.document.text, node.spans
-    start = (key or value).start
-    return re.match(r"[ \t]*", text[text.rfind("\n", 0, start) + 1 :])[0], text[start : value.end]
+    key, value = node.spans
+    return node.document.text[(key or value).start : value.end]
+
+
+def _line_start(node):
+    key, value = node.spans
+    return node.document.text.rfind("\n", 0, (key or value).start) + 1
+
+
+def _indentation(node):
+    return re.match(r"[ \t]*", node.document.text[_line_start(node) :])[0]
+
+
+def _line_starts_in_a_string(node):
+    """Such a line has no indentation of its own, and joins the one above if that string is replaced."""
+    root = node.document.root
+    return any(one.spans.value.start < _line_start(node) < one.spans.value.end for one, _ in _kept(root, root))
