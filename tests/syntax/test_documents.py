@@ -29,7 +29,7 @@ LAUGHS = "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\n" f
         ("json", '{\n# note\n"a": 1}', "# starts no comment", 2),
         ("json", '{\n<<<<<<< HEAD\n"a": 1}', "merge conflict", 2),
         ("json", "[" * 101 + "]" * 101, "deeper", None),
-        ("json", "[" * 50_000, "deeper", None),
+        ("json", "[" * 50_000 + "]" * 50_000, "deeper", None),
         ("toml", 'a = "C:\\Users"', "hex", 1),
         ("toml", f"[{SECRET}]\n[{SECRET}]", "twice", 2),
         ("toml", f"a = {{{SECRET} = 1, {SECRET} = 2}}", "duplicate", 1),
