@@ -150,7 +150,7 @@ def every_client(bench):
     folder = bench.project("every-client")
     prompt = {"display": "Explain why this test fails, and mend it", "pastedContents": {}}
     history = {"allowedTools": [], "hasTrustDialogAccepted": True, "history": [prompt] * 100}
-    state = {"projects": {f"/work/project-{number}": history for number in range(420)}}
+    state = {"projects": {f"/code/project-{number}": history for number in range(420)}}
     (folder.with_name("home") / ".claude.json").write_text(json.dumps(state, indent=2))
     host = Host(environ=bench.environ(folder), cwd=folder)
     for name in NAMES:
