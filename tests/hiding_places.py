@@ -64,6 +64,8 @@ MARKED = {
     "env-key": lambda s: local(env={f"API_TOKEN={s}": "${NOPE}"}),
     "header-key": lambda s: remote(headers={f"Authorization: Bearer {s}": "${NOPE}"}),
     "forwarded": lambda s: local(env_vars=[f"API_TOKEN={s}"], env_keys=[f"API_TOKEN={s}"]),
+    "forwarded-beside": lambda s: local(env={"HELD": "${HELD}"}, env_vars=[f"API_TOKEN={s}"]),
+    "header-variable-key": lambda s: remote(env_http_headers={f"Authorization: Bearer {s}": "HELD"}),
     "bearer-name": lambda s: remote(bearer_token_env_var=s, env_http_headers={"X-Key": s}),
 }
 # Only the secret's own look gives it away.
@@ -74,6 +76,8 @@ UNMARKED = {
     "url-path": lambda s: remote(f"http://{HOST}/{s}/${{NOPE}}"),
     "as-name": lambda s: local("run", "-e", s, "img", command="docker", env={"A": f"${{{s}}}", "B": f"{{env:{s}}}"}),
     "as-key": lambda s: local(env={s: "${NOPE}"}, **{s: "x"}),
+    "as-forwarded": lambda s: local(env={"HELD": "${HELD}"}, env_vars=[s], env_keys=[s]),
+    "as-key-of-a-token": lambda s: local(env={s: f"ghp_{s}Xv9Rt4Kp8W2m"}),
     "as-header": lambda s: remote(headers={s: "${NOPE}"}),
 }
 # Most clients refuse these, and some then refuse the whole file.

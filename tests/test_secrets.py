@@ -54,6 +54,7 @@ def commands(client, path):
         yield "vars", *selected, "--format", form
     for target in ("claude-code", "codex", "goose"):
         yield "convert", "--from", client, "--to", target, "--config", path
+    yield "convert", "--from", client, "--to", "claude-desktop", "--config", path, "--output", "desktop.json"
     yield "check", path, *judged, "--strict", "--diff", "--unsafe-fixes"
     yield "add", *judged, "--scope", "user", "added", "--", "demo-server"
     yield "check", path, *judged, "--strict", "--fix", "--unsafe-fixes"

@@ -15,7 +15,7 @@ from mcpenv.engine.checking import findings_in
 from mcpenv.engine.settings import find_settings
 from mcpenv.model.finding import Finding
 from mcpenv.model.forecast import Forecast
-from mcpenv.model.masking import mask_name
+from mcpenv.model.masking import mask_key, mask_name
 
 State = Literal["added", "replaced", "unchanged", "refused"]
 _LAUNCHED = ("command", "args", "env")  # what `mcpenv run` can fill
@@ -95,7 +95,7 @@ def _placed(fitted: Fitted, target: Target, replace: bool, guards_secrets: bool)
     if fitted.launched:
         notes.append(f"it starts through mcpenv run, since {title} alone cannot deliver its values")
     if fitted.manner.secrets_file:
-        names = ", ".join(dict.fromkeys(variable.name for variable in fitted.definition.variables()))
+        names = ", ".join(dict.fromkeys(mask_key(variable.name) for variable in fitted.definition.variables()))
         notes.append(f"{title} passes on no variable, so set {names} in {SECRETS_FILE}")
     return Placed(name, state, losses, notes, fitted)
 

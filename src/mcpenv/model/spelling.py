@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from mcpenv.model.document import Format
+from mcpenv.model.masking import mask_key
 from mcpenv.model.value import Role
 
 EVERY_ROLE: frozenset[Role] = frozenset({"command", "args", "cwd", "env", "env-file", "url", "headers"})
@@ -68,13 +69,14 @@ class Spelling(NamedTuple):
         return entry
 
     def example(self, key: str, value: Any) -> str:
-        """`key` set to `value`, as it would stand in this client's file."""
+        """`key` set to `value`, as it would stand in this client's file. Keys and list items are masked as names."""
         return f"{key} = {_inline(value, ' = ')}" if self.format == "toml" else f'"{key}": {_inline(value, ": ")}'
 
 
 def _inline(value: Any, equals: str) -> str:
     if isinstance(value, dict):
-        return "{" + ", ".join(f'"{key}"{equals}{_inline(item, equals)}' for key, item in value.items()) + "}"
+        return "{" + ", ".join(f'"{mask_key(key)}"{equals}{_inline(item, equals)}' for key, item in value.items()) + "}"
     if isinstance(value, list):
-        return "[" + ", ".join(_inline(item, equals) for item in value) + "]"
+        items = (mask_key(item) if isinstance(item, str) else item for item in value)
+        return "[" + ", ".join(_inline(item, equals) for item in items) + "]"
     return f'"{value}"' if isinstance(value, str) else str(value).lower()

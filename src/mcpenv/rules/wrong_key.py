@@ -34,7 +34,7 @@ from mcpenv.model.document import Node
 from mcpenv.model.finding import Finding
 from mcpenv.model.fix import Change, Fix, Insert, Move, Put, Remove
 from mcpenv.model.forecast import Forecast
-from mcpenv.model.masking import mask_argument, mask_name
+from mcpenv.model.masking import mask_argument, mask_key, mask_name
 from mcpenv.model.prediction import Prediction
 from mcpenv.model.prose import listed
 from mcpenv.rules import advice
@@ -118,7 +118,7 @@ def _lost(subject: Subject, node: Node, meaning: str, present: Node | None) -> l
         return [mask_name(name) for name in node.strings() if not server.env.find(name)] or None
     if meaning in ("bearer", "header_variables"):
         wanted = [member.key for member in node.members().values()] or ["Authorization"]
-        return [name for name in wanted if name.lower() not in map(str.lower, server.headers)] or None
+        return [mask_key(name) for name in wanted if name.lower() not in map(str.lower, server.headers)] or None
     if members := node.members():
         kept = present.members() if present else {}
         return [_shown(member.key) for key, member in members.items() if key not in kept] or None
