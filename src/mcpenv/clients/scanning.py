@@ -29,15 +29,6 @@ def by_pattern(pattern: str, *, form: str = placeholders.BRACED) -> Scanner:
     return scan
 
 
-def by_forms(forms: frozenset[str]) -> Scanner:
-    """A scanner for a client of which only the documented forms are known."""
-
-    def scan(text: str) -> Iterator[Placeholder]:
-        return (found for found in placeholders.recognise(text) if found.form in forms)
-
-    return scan
-
-
 def balanced(text: str) -> Iterator[tuple[int, int, str]]:
     """Each outermost `${...}` whose braces balance: its start, its end and what stands inside."""
     closing = placeholders.closing_braces(text)

@@ -116,6 +116,9 @@ class Prediction:
         value = self.inherited.find(name)
         return value is not None and (value.exact or (self.host.portable and self.inheritance_known))
 
+    def is_stopped_by(self, field: Field) -> bool:
+        return any(obstacle.stops and obstacle.node is field.node for obstacle in self.obstacles)
+
     def field_name(self, node: Node) -> str | None:
         """A member's name within the entry, such as `args.1`."""
         return node.label(len(self.entry.route)) or None

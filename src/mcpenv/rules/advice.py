@@ -68,7 +68,7 @@ def send_token(server: Prediction, name: str) -> str:
 def consequence(server: Prediction, field: Field, reference: Reference, *, again: bool = False) -> str:
     """What the client does for want of a placeholder's value, as a clause. `again` says "it" for the client."""
     title, name = "it" if again else server.title, f'"{server.name}"'
-    if reference.sent == "nothing" or any(found.stops and found.node is field.node for found in server.obstacles):
+    if reference.sent == "nothing" or server.is_stopped_by(field):
         return f"{title} does not {'start' if server.transport == 'stdio' else 'connect to'} {name}"
     place = field.shown_key if field.role in ("env", "headers") else server.field_name(field.node)
     place = f"{place} header" if field.role == "headers" else place

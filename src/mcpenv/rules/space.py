@@ -48,9 +48,8 @@ def check(subject: Subject) -> Iterator[Finding]:
     for field, reference in subject.references("filled"):
         if reference.variable and (padding := _padding(reference.variable.reveal_known())):
             name = reference.shown_name or reference.shown
-            stops = any(obstacle.stops and obstacle.node is field.node for obstacle in subject.server.obstacles)
             yield subject.finding(
-                "error" if stops else "warning",
+                "error" if subject.server.is_stopped_by(field) else "warning",
                 f"{name} {padding}, {_effect(subject, field, reference.variable.reveal_known())}",
                 help=f"set {name} in {reference.variable.source} without it, then restart {subject.title}",
                 at=field,
@@ -75,7 +74,7 @@ def _padding(text: str) -> str | None:
 
 def _effect(subject: Subject, field: Field, text: str) -> str:
     server = subject.server
-    if any(obstacle.stops and obstacle.node is field.node for obstacle in server.obstacles):
+    if server.is_stopped_by(field):
         return f"so {subject.title} cannot use {subject.name}"
     if field.role == "headers" and not any(text in header.reveal_known() for header in server.headers.values()):
         header = f"the {field.shown_key} header of {subject.name}"
