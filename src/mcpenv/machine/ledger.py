@@ -15,8 +15,7 @@ from typing import NamedTuple
 
 from mcpenv.model.host import Host
 from mcpenv.model.prediction import Prediction
-from mcpenv.runtime.run_command import KEYCHAIN_ROOT
-from mcpenv.runtime.secrets_file import FORMAT
+from mcpenv.runtime.secrets_file import FORMAT, KEYCHAIN_ROOT
 from mcpenv.text.errors import FileError, MissingFileError
 from mcpenv.text.message import Message, listed, say
 from mcpenv.text.parts import Name
@@ -43,6 +42,7 @@ class Ledger:
         folder = own_folder(host)
         self.host = host
         self.path = folder and os.path.join(folder, "ledger.json")
+        self._usual_root = usual_root(host)
         self.saved: str | None = None
         self.configs: list[KnownConfig] = []
         self.places: dict[str, list[str]] = {}  # each with the variables that its entry was given for the keychain
@@ -98,7 +98,7 @@ class Ledger:
     def roots(self) -> list[str]:
         """The stores of files that exist."""
         roots = [self.host.resolve(folder, LAYOUT) for folder in self.folders]
-        return [root for root in (usual_root(self.host), *roots) if root and self.host.files.is_dir(root)]
+        return [root for root in (self._usual_root, *roots) if root and self.host.files.is_dir(root)]
 
     def _places_in(self, text: str, server: Prediction, roots: list[str]) -> Iterator[str]:
         """However the path is spelled: from any variable, in a script, or as a link in the project."""

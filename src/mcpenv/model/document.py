@@ -132,8 +132,9 @@ class Node:
     def walk(self) -> Iterator[Node]:
         """This node and all below it."""
         yield self
-        for child in (*self.members().values(), *self.items()):
-            yield from child.walk()
+        if isinstance(self.data, dict | list):
+            for child in (*self.members().values(), *self.items()):
+                yield from child.walk()
 
     @property
     def key(self) -> str:

@@ -12,7 +12,9 @@ import sys
 from collections.abc import Callable, Sequence
 
 from mcpenv.model.own_process import SHIELD, own_environ, stored_name, working_folder
+from mcpenv.runtime import secrets_file
 from mcpenv.runtime.env_file import is_open, read_env_file, read_text
+from mcpenv.runtime.secrets_file import KEYCHAIN_ROOT, fill_marks, marked_names
 from mcpenv.text.command_line import leading_options
 from mcpenv.text.errors import FileError, McpenvError, UsageError, kind_of, reason
 from mcpenv.text.message import NOTHING, Message, say
@@ -27,7 +29,6 @@ _OPTIONS = {
 VERBATIM = "--verbatim"
 ONLY_MARKS = "--only-marks"
 SWITCHES = (VERBATIM, ONLY_MARKS)
-KEYCHAIN_ROOT = "mcpenv/v1/"  # of the services that `mcpenv secrets` writes
 
 # A default may hold braces, and so further placeholders. The bound on their depth keeps the search linear.
 _DEFAULT_DEPTH = 6
@@ -148,8 +149,6 @@ def _prepare(launch: RunLine) -> tuple[list[str], dict[str, str]]:
         environ[stored_name(name)] = fill(template, lookup, unset)
     command = [word if launch.verbatim else fill(word, lookup, unset) for word in launch.command]
     if marked:
-        from mcpenv.runtime.secrets_file import fill_marks
-
         if launch.secrets or launch.only_marks:
             unset += (name for name in marked if name not in secrets)
         command = [fill_marks(word, secrets) for word in command]
@@ -174,8 +173,6 @@ def read_secrets(files: Sequence[str], keyring: Sequence[str]) -> dict[str, str]
 
 
 def _marked_names(texts: Sequence[str]) -> list[str]:
-    from mcpenv.runtime.secrets_file import marked_names
-
     return [name for text in texts for name in marked_names(text)]
 
 
@@ -191,8 +188,6 @@ def _secrets_for(launch: RunLine, marked: Sequence[str]) -> dict[str, str]:
 
 
 def _read_secrets_file(path: str) -> dict[str, str]:
-    from mcpenv.runtime import secrets_file
-
     try:
         return secrets_file.parse(path, read_text(os.path.expanduser(path)))
     except FileError as error:

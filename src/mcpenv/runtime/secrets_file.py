@@ -14,6 +14,7 @@ from mcpenv.text.message import say
 
 FORMAT = 1
 MARK = r"\{secret:([A-Za-z_][A-Za-z0-9_]*)\}"
+KEYCHAIN_ROOT = "mcpenv/v1/"  # of the services that `mcpenv secrets` writes
 KEYCHAIN_VARIABLES = ("DBUS_SESSION_BUS_ADDRESS", "PYTHON_KEYRING_BACKEND")
 _HEADING = "# mcpenv secrets, format "
 

@@ -10,7 +10,8 @@ from collections.abc import Callable, Iterator
 
 _LONGEST_VALUE = 1 << 20
 # Space within a line, as JavaScript sees it. A no-break space comes along with text copied from a web page.
-_BLANKS = " \t\v\f\xa0\ufeff\u1680\u202f\u205f\u3000" + "".join(map(chr, range(0x2000, 0x200B)))
+_ASCII_BLANKS = " \t\v\f"
+_BLANKS = _ASCII_BLANKS + "\xa0\ufeff\u1680\u202f\u205f\u3000" + "".join(map(chr, range(0x2000, 0x200B)))
 
 
 class Assignment:
@@ -28,14 +29,15 @@ class Assignment:
 
 def parse(text: str, *, multiline: bool = True) -> list[Assignment]:
     """The common dialect, npm's `dotenv`: nothing is expanded. VS Code reads the same, but line by line."""
-    blank = f"[{_BLANKS}]"
-    space, inside = (rf"(?:\r\n|[{_BLANKS}\r\n])", r"[\s\S]") if multiline else (blank, ".")
+    blanks = _ASCII_BLANKS if text.isascii() else _BLANKS  # patterns with the others are slow to compile
+    blank = f"[{blanks}]"
+    space, inside = (rf"(?:\r\n|[{blanks}\r\n])", r"[\s\S]") if multiline else (blank, ".")
     opening = rf"{blank}*+(?:export{blank}++)?([\w.-]++)(?:{space}*+=|:{space}){blank}*+"
     quoted = rf"""{space}*+(["'`])(?:\\\1|(?!\1){inside})*\1(?={blank}*+(?:#|\r|\n|\Z))"""
     found = []
     for name, line, start, skip_to in _openings(text, opening):
         end = _end_of(quoted, text, start) or _end_of(r"[^#\r\n]*", text, start)
-        value = written = text[start:end].strip(_BLANKS + "\r\n")
+        value = written = text[start:end].strip(blanks + "\r\n")
         if len(value) > 1 and value[0] == value[-1] and value[0] in "\"'`":
             value = re.sub(r"\r\n?", "\n", value[1:-1])
         if written.startswith('"'):

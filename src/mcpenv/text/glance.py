@@ -1,4 +1,4 @@
-"""Quick tests that spare most text the recogniser, which a healthy config then never loads.
+"""Quick tests that spare most text the recogniser, and the compiling of its patterns.
 
 Each errs towards reading the text. tests/model/test_recogniser.py holds them to the recogniser's answers.
 """

@@ -15,7 +15,8 @@ from mcpenv.model.prediction import Prediction
 from mcpenv.model.value import Field
 from mcpenv.runtime import secrets_file
 from mcpenv.runtime.env_file import is_open
-from mcpenv.runtime.run_command import KEYCHAIN_ROOT, ONLY_MARKS
+from mcpenv.runtime.run_command import ONLY_MARKS
+from mcpenv.runtime.secrets_file import KEYCHAIN_ROOT
 from mcpenv.text import placeholders
 from mcpenv.text.message import say
 

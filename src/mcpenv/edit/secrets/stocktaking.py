@@ -11,7 +11,7 @@ from mcpenv.edit.secrets.ownership import Ownership
 from mcpenv.edit.secrets.private_files import StoreError
 from mcpenv.edit.secrets.stores import FileStore, Keychain
 from mcpenv.model.prediction import Prediction
-from mcpenv.runtime.run_command import KEYCHAIN_ROOT
+from mcpenv.runtime.secrets_file import KEYCHAIN_ROOT
 from mcpenv.text.errors import FileError
 from mcpenv.text.message import Message, say
 

@@ -13,7 +13,7 @@ from mcpenv.machine.ledger import LAYOUT, own_folder, usual_root
 from mcpenv.model.host import Host
 from mcpenv.runtime import secrets_file
 from mcpenv.runtime.extras import keyring_missing
-from mcpenv.runtime.run_command import KEYCHAIN_ROOT
+from mcpenv.runtime.secrets_file import KEYCHAIN_ROOT
 from mcpenv.text.errors import kind_of
 from mcpenv.text.message import Message, say
 from mcpenv.text.parts import Location
