@@ -108,16 +108,25 @@ class Search:
     def _narrowed(
         self, seen: Observation, bisection: Bisection, names: tuple[str, ...], cure: Observation
     ) -> Observation | None:
-        """Leaves out ever smaller stretches of the names. None if the budget ends before the fewest are known."""
-        size = len(names)
-        while size > 1 and len(names) > 1:
-            size = (min(size, len(names)) + 1) // 2
-            for stretch in [names[start : start + size] for start in range(0, len(names), size)]:
-                rest = tuple(name for name in names if name not in stretch)
-                if rest and not self._can_go_on:
+        """The last name of the shortest run that cures is needed. Halving finds it, and then the next before it.
+
+        None if the budget ends before the fewest are known.
+        """
+        needed: tuple[str, ...] = ()
+        while names:
+            if needed and not self._can_go_on:
+                return None
+            if needed and (alone := self._cure_by(seen, bisection, needed)):
+                return alone
+            too_few, enough = 0, len(names)
+            while (count := (too_few + enough) // 2) > too_few:
+                if not self._can_go_on:
                     return None
-                if rest and (smaller := self._cure_by(seen, bisection, rest)):
-                    names, cure = rest, smaller
+                if smaller := self._cure_by(seen, bisection, (*names[:count], *needed)):
+                    enough, cure = count, smaller
+                else:
+                    too_few = count
+            names, needed = names[:too_few], (names[too_few], *needed)
         return cure
 
     def _cure_by(self, seen: Observation, bisection: Bisection, names: tuple[str, ...]) -> Observation | None:
