@@ -12,7 +12,9 @@ def patient(scratch, at_start="pass", at_call="pass", **keys):
     """The entry of a server that runs this code."""
     code = scratch.root / f"code{len(list(scratch.root.glob('code*')))}"
     code.write_text(json.dumps([at_start, at_call]))
-    return {"command": sys.executable, "args": [str(Path(__file__).with_name("patient.py")), str(code)], **keys}
+    # A copy, or the rules would search this whole checkout as the server's own code.
+    script = scratch.write("patient/patient.py", Path(__file__).with_name("patient.py").read_bytes())
+    return {"command": sys.executable, "args": [str(script), str(code)], **keys}
 
 
 def needs(*names):

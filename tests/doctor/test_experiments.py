@@ -7,6 +7,7 @@ import tomllib
 import pytest
 
 from mcpenv.doctor.bench import Bench
+from mcpenv.model.files import Disk
 from tests.doctor.support import TOKEN, doctor, in_codex, needs, patient, recorded
 from tests.live.support import GOOD, remote
 from tests.live.web import serving
@@ -60,11 +61,20 @@ def test_a_failure_that_moves_on_is_followed(scratch):
     assert entry_in(config)["env_vars"] == ["FIRST_TOKEN", "SECOND_TOKEN"]
 
 
-@pytest.mark.parametrize("wanted", [["V_3"], ["V_0", "V_7"]])
+@pytest.mark.parametrize("wanted", [["V_3"], ["V_13", "V_7"]])
 def test_bisecting_finds_the_fewest_variables(scratch, wanted):
     config = in_codex(scratch, one=patient(scratch, f"set({wanted}) <= set(os.environ) or sys.exit(3)"))
-    doctor(scratch, "--fix", "--no-call", env={f"V_{number}": f"text{number}" for number in range(8)})
+    doctor(scratch, "--fix", "--no-call", env={f"V_{number}": f"text{number}" for number in range(16)})
     assert sorted(entry_in(config)["env_vars"]) == wanted
+
+
+def test_a_servers_code_is_not_read_anew_for_each_experiment(scratch, monkeypatch):
+    helper = scratch.write("patient/helper.py", "")
+    read, paths = Disk.read, []
+    monkeypatch.setattr(Disk, "read", lambda disk, path, limit: paths.append(path) or read(disk, path, limit))
+    in_codex(scratch, one=patient(scratch, "'V_3' in os.environ or sys.exit(3)", env={"ACME_MODE": "a"}))
+    doctor(scratch, "--no-call", env={f"V_{number}": f"text{number}" for number in range(8)})
+    assert 0 < paths.count(str(helper)) <= 2 < len(recorded(scratch, "pid"))
 
 
 def test_a_dummy_proves_the_cause_and_leaves_the_value_to_the_user(scratch):

@@ -214,9 +214,10 @@ def test_a_value_that_a_fix_writes_out_is_not_shown(scratch, form):
 
 
 def test_no_fix_writes_a_credential_where_git_would_take_it(scratch):
-    scratch.write("home/.config/.git/HEAD", "ref: refs/heads/main\n")
+    settings = scratch.host().app_data()
+    scratch.write(f"{settings}/.git/HEAD", "ref: refs/heads/main\n")
     entry = patient(scratch, needs("ACME_TOKEN"))
-    config = scratch.servers("home/.config/Claude/claude_desktop_config.json", one=entry)
+    config = scratch.servers(f"{settings}/Claude/claude_desktop_config.json", one=entry)
     result = scratch.call("doctor", "--client", "claude-desktop", "--yes", "--fix", env={"ACME_TOKEN": TOKEN})
     assert (result.returncode, TOKEN in config.read_text()) == (1, False)
     assert "does not pass on ACME_TOKEN" in result.stdout

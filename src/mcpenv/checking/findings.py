@@ -10,6 +10,7 @@ from mcpenv.model.forecast import Forecast
 from mcpenv.model.prediction import GRAVEST_FIRST, Prediction
 from mcpenv.model.settings import Settings
 from mcpenv.model.topic import Topic
+from mcpenv.predicting.arrival.whereabouts import Memo
 from mcpenv.predicting.recognising import identity_of
 from mcpenv.predicting.settings import check_ignored
 from mcpenv.rules import NAMES, config_rules, known, names_and_families
@@ -17,12 +18,18 @@ from mcpenv.rules.shared.subject import Configs, Rule, Subject
 
 
 def findings_in(
-    forecast: Forecast, *, ignore: Iterable[str] = (), rules: Sequence[Rule] | None = None
+    forecast: Forecast,
+    *,
+    ignore: Iterable[str] = (),
+    rules: Sequence[Rule] | None = None,
+    remembered: Memo | None = None,
 ) -> list[Finding]:
-    """In the order of the clients, then of their files and lines."""
+    """In the order of the clients, then of their files and lines. The rules' memo starts as a copy of `remembered`."""
     if forecast.parts:
         ignore = list(ignore)
-        return _of_parts(forecast, [findings_in(part, ignore=ignore, rules=rules) for part in forecast.parts])
+        return _of_parts(
+            forecast, [findings_in(part, ignore=ignore, rules=rules, remembered=remembered) for part in forecast.parts]
+        )
     settings = forecast.settings
     if settings.root:
         check_ignored(settings, names_and_families(), forecast.host)
@@ -33,7 +40,7 @@ def findings_in(
     for rule in rules:
         if rule.check_files:
             found += rule.check_files(Configs(rule, forecast))
-    memo: dict[object, object] = {}
+    memo = dict(remembered or {})
     for server in forecast.servers:
         found += _of_server(forecast, server, rules, memo)
 
@@ -69,9 +76,7 @@ def in_order(findings: Iterable[Finding], forecast: Forecast) -> list[Finding]:
     )
 
 
-def _of_server(
-    forecast: Forecast, server: Prediction, rules: Sequence[Rule], memo: dict[object, object]
-) -> list[Finding]:
+def _of_server(forecast: Forecast, server: Prediction, rules: Sequence[Rule], memo: Memo) -> list[Finding]:
     subject = Subject(rules[0], identity_of(forecast, server), forecast.settings, memo)
     in_use = server.in_use
     found: list[Finding] = []

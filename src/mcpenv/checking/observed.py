@@ -15,6 +15,7 @@ from mcpenv.model.forecast import Forecast
 from mcpenv.model.host import Host
 from mcpenv.model.prediction import Prediction
 from mcpenv.model.trial import Trial
+from mcpenv.predicting.arrival.whereabouts import Memo
 from mcpenv.predicting.forecasting import predict
 from mcpenv.predicting.recognising import identity_of
 from mcpenv.rules import all_rules
@@ -27,15 +28,20 @@ _OF_A_VALUE = ("name", "placeholder", "value", "blank", "wrapper")
 
 
 def findings_with(
-    forecast: Forecast, server: Prediction | None, evidence: Evidence, static: Sequence[Finding] = ()
+    forecast: Forecast,
+    server: Prediction | None,
+    evidence: Evidence,
+    static: Sequence[Finding] = (),
+    remembered: Memo | None = None,
 ) -> list[Finding]:
     """All findings of one server, in the order in which their changes are worth trying.
 
-    `static` are those that it has without evidence. Without a `server`, the text is judged by itself.
+    `static` are those that it has without evidence. Without a `server`, the text is judged by itself. `remembered` is
+    as for `findings_in`.
     """
     if server is None:
         return _of_text_alone(evidence)
-    seen, reading = _seen(forecast, server, evidence, has_entry=True)
+    seen, reading = _seen(forecast, server, evidence, remembered or {}, has_entry=True)
     if reading.has_failed or (reading.evidence.lacks_tools and _explains_no_tools(seen, static)):
         found = _of_failure(seen, static, reading)
     else:
@@ -64,11 +70,11 @@ def _each_trial_once(findings: list[Finding]) -> list[Finding]:
 
 
 def _seen(
-    forecast: Forecast, server: Prediction, evidence: Evidence, *, has_entry: bool
+    forecast: Forecast, server: Prediction, evidence: Evidence, remembered: Memo, *, has_entry: bool
 ) -> tuple[list[Finding], OutputReading]:
     """What each rule makes of the evidence, the best fit first."""
     identity, reading = identity_of(forecast, server), OutputReading(evidence)
-    memo: dict[object, object] = {"reading": reading}
+    memo: Memo = {**remembered, "reading": reading}
     found: list[Finding] = []
     for rule in all_rules().values():
         if rule.check_evidence:
@@ -81,7 +87,7 @@ def _of_text_alone(evidence: Evidence) -> list[Finding]:
     """The text may be from anybody's machine, so the rules get an empty entry on a host without files."""
     host = Host(environ={}, files={}, cwd="/")
     forecast = predict(FALLBACK, configs={"mcpServers": {"server": {}}}, host=host)
-    seen, _ = _seen(forecast, forecast.servers[0], evidence, has_entry=False)
+    seen, _ = _seen(forecast, forecast.servers[0], evidence, {}, has_entry=False)
     best = [finding for finding in seen if not finding.is_guess][:1]
     place = str(evidence.place or "")
     return [one.changed(prediction=None, node=None, value=None, trials=(), file=place, client="") for one in best]

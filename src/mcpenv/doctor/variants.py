@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from mcpenv.checking.findings import findings_in, is_ignored
 from mcpenv.checking.observed import findings_with
@@ -17,6 +17,8 @@ from mcpenv.model.fix import Fix
 from mcpenv.model.forecast import Forecast
 from mcpenv.model.prediction import Prediction
 from mcpenv.model.trial import Trial
+from mcpenv.predicting.arrival.whereabouts import Memo
+from mcpenv.predicting.installed.package_code import memo_of_code
 
 # Predictions share caches that are filled on demand, and servers are examined side by side.
 PREDICTING = threading.Lock()
@@ -38,10 +40,11 @@ class Variant:
     ignore: Collection[str] = ()
     remedies: tuple[Remedy, ...] = ()
     fix: Fix | None = None  # all of their edits, as one fix to the config on disk
+    remembered: Memo = field(default_factory=memo_of_code)  # what no edit of a config changes
 
     def findings_with(self, evidence: Evidence) -> list[Finding]:
         with PREDICTING:
-            found = findings_with(self.forecast, self.server, evidence, self.predicted)
+            found = findings_with(self.forecast, self.server, evidence, self.predicted, self.remembered)
         return [finding for finding in found if not is_ignored(finding, self.ignore)]
 
 
@@ -73,8 +76,11 @@ class Variants:
             server = next(filter(self._is_same_server, forecast.servers), None)
             if server is None:
                 return None
-            predicted = [found for found in findings_in(forecast, ignore=original.ignore) if found.prediction is server]
-        return Variant(forecast, server, predicted, original.ignore, tuple(remedies), fix)
+            findings = findings_in(forecast, ignore=original.ignore, remembered=original.remembered)
+        predicted = [found for found in findings if found.prediction is server]
+        return replace(
+            original, forecast=forecast, server=server, predicted=predicted, remedies=tuple(remedies), fix=fix
+        )
 
     def _is_same_server(self, other: Prediction) -> bool:
         server = self.original.server

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from itertools import islice
+from typing import cast
 
 from mcpenv.model import limits
 from mcpenv.model.host import Host
@@ -42,14 +43,19 @@ class PackageCode:
         return prefix in self._text and re.search(rf"""{re.escape(prefix)}["'`${{]""", self._text) is not None
 
 
+def memo_of_code() -> Memo:
+    """Checks that start from copies of one such memo read each package once between them."""
+    return {"code": {}}
+
+
 def code_of(host: Host, package: Package, memo: Memo) -> PackageCode | None:
-    if ("code", package) not in memo:
+    read = cast(dict[Package, PackageCode | None], memo.setdefault("code", {}))
+    if package not in read:
         try:
-            memo["code", package] = PackageCode(_text(host, package))
+            read[package] = PackageCode(_text(host, package))
         except (_UnfitError, OSError, ValueError):
-            memo["code", package] = None
-    code = memo["code", package]
-    return code if isinstance(code, PackageCode) else None
+            read[package] = None
+    return read[package]
 
 
 def _text(host: Host, package: Package) -> str:

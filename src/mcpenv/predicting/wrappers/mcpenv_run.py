@@ -76,7 +76,7 @@ def _take_secrets(
     inside.stored += secrets.values()
     secrets |= _read_keychain(inside, named)
     texts = map(Field.reveal_known, named)
-    chosen = {text.partition("=")[0] for text in texts if f"={run_command.KEYCHAIN_ROOT}" not in text}
+    chosen = {text.partition("=")[0] for text in texts if f"={secrets_file.KEYCHAIN_ROOT}" not in text}
     for name, value in secrets.items():
         is_free = name in chosen or _is_open(name, given.get(given.spelling(name)))
         if is_free and not (only_marks or name in marked):
