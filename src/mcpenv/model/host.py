@@ -235,10 +235,15 @@ class Host:
         return folders[: folders.index(root) + 1] if root else []
 
     def same_path(self, one: str, other: str) -> bool:
-        return self.path.normcase(self.path.normpath(one)) == self.path.normcase(self.path.normpath(other))
+        return self._comparable(one) == self._comparable(other)
 
     def contains(self, folder: str, path: str) -> bool:
-        return any(self.same_path(folder, ancestor) for ancestor in self.ancestors(path))
+        """Whether `path` is `folder` or lies below it."""
+        folder, path = self._comparable(folder), self._comparable(path)
+        return path == folder or path.startswith(folder.rstrip(self.path.sep) + self.path.sep)
+
+    def _comparable(self, path: str) -> str:
+        return self.path.normcase(self.path.normpath(path))
 
     def relative(self, path: str) -> str:
         """`path` from the launch folder if it lies there, else unchanged."""

@@ -153,10 +153,10 @@ def _is_too_dense(text: str) -> bool:
         return True
     if sum(map(text.count, _OPENERS)) <= limits.JSON_VALUES:
         return False
-    # Some of those may stand in strings.
+    # Some of those may stand in strings. A stretch at a time, since a copy of the whole would double the memory.
     openers = 0
-    for token in re.finditer(rf'{_STRING}|([^"]{{1,65536}})', text):
-        openers += sum(map(token[1].count, _OPENERS)) if token[1] else 0
+    for stretch in re.finditer(rf'(?:{_STRING}|[^"]{{1,1024}}){{1,1024}}', text):
+        openers += sum(map(re.sub(_STRING, '"', stretch[0]).count, _OPENERS))
         if openers > limits.JSON_VALUES:
             return True
     return False

@@ -19,7 +19,9 @@ PROJECT_PREFIXES = ("{git-root}", "{nearest}", "{upwards}")
 
 def resolved(host: Host, paths: Mapping[Platform, Sequence[str]]) -> list[str]:
     """Those under `{upwards}` come first, once for each folder, the nearest first."""
-    listed = paths.get(host.platform, ())
+    listed = paths.get(host.platform)
+    if not listed:
+        return []
     names = [written.removeprefix("{upwards}/") for written in listed if written.startswith("{upwards}/")]
     above = [host.resolve(folder, name) for folder in _upwards(host) for name in names] if names else []
     # Of the folders above, only files that exist are worth naming as searched.

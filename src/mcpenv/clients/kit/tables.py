@@ -102,7 +102,8 @@ def report_misnamed(reading: Reading, folders: Iterable[str | None], names: Iter
     """Report the files that people expect a client to read in its own folders."""
     host, searched = reading.host, reading.searched
     for folder in dict.fromkeys(folders):
-        present = host.files.names_in(folder) if folder else ()
+        if not (present := host.files.names_in(folder) if folder else ()):
+            continue
         right = [host.path.basename(path) for path in searched if host.path.dirname(path) == folder]
         for name in present:
             is_expected = name in (*_EXPECTED_NAMES, *names) or _is_misspelt(name, right, present)
