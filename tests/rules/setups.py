@@ -216,7 +216,7 @@ def raised(findings):
     return [finding for finding in findings if finding.severity != "note"]
 
 
-_NOT_ON_WINDOWS = {"not executable": "Windows has no bit for that"}
+_NOT_ON_WINDOWS = {"not executable": "Windows has no bit for that", "cmd off Windows": "here there is a cmd.exe"}
 
 
 def _needs_of(title):

@@ -138,7 +138,7 @@ FAULTS = [
     ("port by a variable", CLAUDE, in_docker("MCP_TRANSPORT", "http"), warning("not-stdio", "MCP_TRANSPORT", "write stdio")),
     ("port in the script", CLAUDE, serving('# mcp.run()\nmcp.run(transport="sse")\n'), warning("not-stdio", None, "in the script")),
     ("npm install left out", SOME, node_script(), warning("missing-module", None, "npm install in @ROOT/home/notes", "zod")),
-    ("Edge and no Chrome", CLAUDE, on_windows("npx @playwright/mcp", EDGE), warning("missing-browser", None, "--browser", "msedge.exe")),
+    ("Edge and no Chrome", CLAUDE, on_windows("npx @playwright/mcp", EDGE), warning("missing-browser", None, "--browser", "Application/msedge")),
     ("no browser at all", CLAUDE, on_windows("npx chrome-devtools-mcp"), note("missing-browser", None, "--executablePath")),
     *((f"URL as {text}", CLAUDE, env("WIKI_URL", f"{text}wiki.example.com"), warning("malformed-url", "WIKI_URL", "once")) for text in ["https:/", "https//", "https://https://"]),
     ("offline with an empty cache", CLAUDE, line("uvx --offline demo-mcp"), warning("no-download", None, "remove --offline")),

@@ -131,6 +131,8 @@ def findings(scratch, **options):
 
 @pytest.mark.parametrize("rule", OF_CONFIGS)
 def test_the_cure_ends_the_finding_and_causes_no_other(scratch, rule):
+    if WINDOWS and rule == "foreign-secret":
+        pytest.skip("the example's store is where Linux keeps it")
     lay_out(rule, "Bad", scratch)
     (finding,) = (found for found in findings(scratch) if found.rule == rule)
     options = {}

@@ -294,4 +294,4 @@ def test_a_relative_folder_in_an_app_without_a_project(scratch, folder, is_lost)
 def test_explain_finds_the_value_under_another_name(scratch):
     scratch.servers(s=npx("tavily-mcp", TAVILY_KEY=DUMMY), t=npx("tavily-mcp"))
     assert "help: give the value as TAVILY_API_KEY" in scratch.call("explain", "s", "TAVILY_API_KEY").stdout
-    assert "help: export TAVILY_API_KEY" in scratch.call("explain", "t", "TAVILY_API_KEY").stdout
+    assert "help: export TAVILY_API_KEY" in scratch.call("explain", "t", "TAVILY_API_KEY", "--platform", "linux").stdout

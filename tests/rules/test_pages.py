@@ -16,7 +16,7 @@ from mcpenv.machine.browsers import has_chrome
 from mcpenv.model.finding import Concern
 from mcpenv.rules import all_rules, config_rules, page
 from scripts import rules_page
-from tests.scratch import SOURCE
+from tests.scratch import SOURCE, WINDOWS
 
 SNAPSHOTS = Path(__file__).with_name("snapshots")
 OF_CONFIGS = [name for name, rule in all_rules().items() if rule.check or rule.check_files]
@@ -29,6 +29,8 @@ def lay_out(rule, heading, scratch):
     assert blocks, f"{rule} has no {heading} example"
     if rule == "missing-browser" and has_chrome(scratch.host(platform="linux")):
         pytest.skip("this machine has Chrome")
+    if WINDOWS and rule in ("missing-interpreter", "missing-program"):
+        pytest.skip("a drive's colon splits the PATH of its cure under Linux's rules")
     # No program of this machine has a say.
     for program in ("sh", "npm"):
         scratch.write(f"bin/{program}", "#!/bin/sh\n")

@@ -34,7 +34,7 @@ def _absent(host: Host, folder: str, chosen: str) -> str | None:
     )
     path = address.removeprefix("unix://")
     is_own = path != address and host.home and host.contains(host.home, path)
-    return path if is_own and not host.files.exists(path) else None
+    return host.resolve(path) if is_own and not host.files.exists(path) else None
 
 
 def _text_at(host: Host, path: str, *keys: str) -> str:

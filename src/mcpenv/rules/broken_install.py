@@ -103,7 +103,7 @@ def check(subject: Subject) -> Iterator[Finding]:
         yield subject.finding("warning", message, help=help, at=subject.inside.line[0], notes=notes, about=())
     if damage is None:
         return
-    path = Location(host.path.relpath(damage.path, damage.root))
+    path = Location(host.in_folder(damage.root).relative(damage.path))
     message = say("the copy of {} in the cache of npx is incomplete, so it exits at once", subject.name)
     note = say("it lacks {}", path)
     if damage.is_left_over:
