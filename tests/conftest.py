@@ -1,5 +1,8 @@
 import gc
+import math
 import os
+import random
+from collections import defaultdict
 
 import pytest
 from hypothesis import settings
@@ -20,6 +23,30 @@ def pytest_configure():
 def pytest_xdist_auto_num_workers():
     """One more than there are cores, since some tests only wait for a server."""
     return (os.cpu_count() or 1) + 1
+
+
+def _is_quick_run(config):
+    """Whoever names a path, a keyword or a marker gets every case."""
+    return not (config.option.file_or_dir or config.option.keyword or config.option.markexpr != "not installs")
+
+
+def pytest_collection_modifyitems(config, items):
+    """A quick run has every test, with a third of its cases and at least two. They are the same each time."""
+    if not _is_quick_run(config):
+        return
+    cases = defaultdict(list)
+    for item in items:
+        cases[item.nodeid.partition("[")[0]].append(item)
+    left_out = set()
+    for test, own in cases.items():
+        if (spare := len(own) - max(2, math.ceil(len(own) / 3))) > 0:
+            left_out.update(random.Random(test).sample(own, spare))
+    items[:] = [item for item in items if item not in left_out]
+
+
+def pytest_terminal_summary(terminalreporter, config):
+    if _is_quick_run(config):
+        terminalreporter.write_line("Each test ran with a third of its cases. For all of them: pytest -n auto tests")
 
 
 def pytest_collection_finish():

@@ -45,7 +45,7 @@ jobs:
         run: |
           source .venv/*/activate
           pip install --editable ".[dev]"
-          pytest -n auto
+          pytest -n auto tests
 
   action:
     runs-on: ubuntu-latest
