@@ -2,7 +2,7 @@
 
 It installs this checkout into a new venv, and runs it there with a scratch home and dummy variables. agnix and
 mcp-server-doctor are run on the same files if they are on PATH, and the lab is scored if it is installed. Exits 1 if a
-target is missed. Needs Linux or macOS, and pip 22.3 or later.
+target is missed. Needs Linux or macOS, git, and pip 22.3 or later.
 """
 
 import argparse
@@ -26,6 +26,7 @@ from statistics import median
 from typing import NamedTuple
 
 CHECKOUT = Path(__file__).resolve().parents[1]
+RELEASE, RELEASE_COMMIT = "0.1", "1972958"  # what a client waits for must be no slower than it was there
 VARIABLES = 60
 TOKENS = [f"SERVICE_{number}_TOKEN" for number in range(20)]
 PEERS = {"agnix": [], "mcp-server-doctor": ["check"]}
@@ -77,7 +78,7 @@ class Bench:
     def __init__(self, root, options):
         self.root, self.options = root, options
         self.bare = Job([self._new_venv("bare"), "-c", "pass"], self.project("idle"))
-        self.mcpenv = options.mcpenv.absolute() if options.mcpenv else self._install()
+        self.mcpenv = options.mcpenv.absolute() if options.mcpenv else self.install("installed", CHECKOUT)
         self.peers = {name: path for name in PEERS if (path := shutil.which(name))}
         (root / "bin").mkdir()
         for program in ("npx", "uvx", "docker"):
@@ -90,9 +91,9 @@ class Bench:
         venv.create(self.root / name, symlinks=True)
         return self.root / name / "bin" / "python"
 
-    def _install(self):
-        python = self._new_venv("installed")
-        subprocess.run([sys.executable, "-m", "pip", "--python", python, "install", "--quiet", CHECKOUT], check=True)
+    def install(self, name, source):
+        python = self._new_venv(name)
+        subprocess.run([sys.executable, "-m", "pip", "--python", python, "install", "--quiet", source], check=True)
         return python.with_name("mcpenv")
 
     def project(self, name, servers=None):
@@ -223,6 +224,17 @@ def launch(bench):
     return Job([bench.mcpenv, "run", *options, "--", "echo", "${API_TOKEN}"], folder, "from-dotenv")
 
 
+@cache
+def released(bench):
+    return bench.install("released", f"git+{CHECKOUT.as_uri()}@{RELEASE_COMMIT}")
+
+
+def no_slower(bench, title, job):
+    program, *arguments = job.words
+    before = job._replace(words=[released(bench).with_name(program.name), *arguments])
+    return Row(title, job, 1, against=(f"in {RELEASE}", before))
+
+
 def healthy(bench):
     """Ten servers on the official SDK, against the least that any client must do with them."""
     words = [sys.executable, str(CHECKOUT / "tests" / "live" / "sdk_server.py"), "stdio"]
@@ -285,8 +297,8 @@ ROWS = {
     "healthy": healthy,
     "beside-hanging": beside_hanging,
     "hanging": hanging,
-    "run": lambda bench: Row("`run` with an `--env-file`", launch(bench), 1.6),
-    "echo": lambda bench: Row("Echo server, first `env_echo` reply", echo(bench), 2.6),
+    "run": lambda bench: no_slower(bench, "`run` with an `--env-file`", launch(bench)),
+    "echo": lambda bench: no_slower(bench, "Echo server, first `env_echo` reply", echo(bench)),
 }
 WAITING = ("beside-hanging", "hanging", "lab")  # CPU time says nothing of these
 LAB_SECONDS = 5
