@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterator, Sequence
+from functools import partial
 from typing import get_args
 
 from mcpenv.doctor.bench import Bench, Observation
+from mcpenv.doctor.narrowing import fewest
 from mcpenv.doctor.variants import PREDICTING, Remedy
 from mcpenv.model.evidence import Step
 from mcpenv.model.finding import Bisection, Finding
@@ -102,36 +104,12 @@ class Search:
             groups = [(name,) for name in (*real, *bisection.names)]
         for names in dict.fromkeys(filter(None, groups)):
             if cure := self._cure_by(seen, bisection, names):
-                return self._narrowed(seen, bisection, names, cure)
+                return fewest(names, cure, partial(self._cure_by, seen, bisection), lambda: self._can_go_on)
         return None
-
-    def _narrowed(
-        self, seen: Observation, bisection: Bisection, names: tuple[str, ...], cure: Observation
-    ) -> Observation | None:
-        """The last name of the shortest run that cures is needed. Halving finds it, and then the next before it.
-
-        None if the budget ends before the fewest are known.
-        """
-        needed: tuple[str, ...] = ()
-        while names:
-            if needed and not self._can_go_on:
-                return None
-            if needed and (alone := self._cure_by(seen, bisection, needed)):
-                return alone
-            too_few, enough = 0, len(names)
-            while (count := (too_few + enough) // 2) > too_few:
-                if not self._can_go_on:
-                    return None
-                if smaller := self._cure_by(seen, bisection, (*names[:count], *needed)):
-                    enough, cure = count, smaller
-                else:
-                    too_few = count
-            names, needed = names[:too_few], (names[too_few], *needed)
-        return cure
 
     def _cure_by(self, seen: Observation, bisection: Bisection, names: tuple[str, ...]) -> Observation | None:
         with PREDICTING:
-            finding = bisection.finding_for(names)
+            finding = bisection.finding_for(tuple(sorted(names, key=bisection.names.index)))
         if finding is None:
             return None
         for trial in _trials_of(finding):
