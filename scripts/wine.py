@@ -18,10 +18,13 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 FOLDER = ROOT / ".cache" / "wine"
 PYTHON = FOLDER / "python" / "python.exe"
-SUITES = """tests/test_windows.py tests/test_run_command.py tests/doctor tests/edit tests/logs tests/rules
-tests/secrets/test_finding.py tests/secrets/test_foreign.py tests/secrets/test_ownership.py
-tests/secrets/test_restoring.py tests/secrets/test_sequences.py tests/server/test_launching.py
-tests/text/test_server_output.py""".split()
+_SUITES = """cli/test_other_projects.py clients/test_libraries.py clients/test_sdk_proxy.py doctor edit
+examples/test_agents.py examples/test_first_run.py live/test_known_secrets.py logs model/test_command_line.py
+model/test_host.py model/test_http.py released/test_secrets_store.py rules secrets/test_finding.py
+secrets/test_foreign.py secrets/test_ownership.py secrets/test_restoring.py secrets/test_sequences.py
+server/test_launching.py server/test_plugin.py test_lab.py test_layout.py test_patterns.py test_run_command.py
+test_windows.py text/test_server_output.py"""
+SUITES = [f"tests/{name}" for name in _SUITES.split()]
 RELEASE = "3.11"  # later ones ask WMI for the system's name, which crashes Wine 8
 TEST_TOOLS = ("coverage", "hypothesis", "jsonschema", "keyring", "mcp", "pytest", "pytest-xdist")
 # pip reads markers as this system would, so it misses what only Windows needs.

@@ -26,8 +26,10 @@ def pytest_xdist_auto_num_workers():
 
 
 def _is_quick_run(config):
-    """Whoever names a path, a keyword or a marker gets every case."""
-    return not (config.option.file_or_dir or config.option.keyword or config.option.markexpr != "not installs")
+    """Whoever chooses tests in any way gets every case of them."""
+    option = config.option
+    has_marker = any(word.startswith("-m") for word in config.invocation_params.args)
+    return not (option.file_or_dir or option.keyword or has_marker or getattr(option, "lf", False))
 
 
 def pytest_collection_modifyitems(config, items):
@@ -46,7 +48,7 @@ def pytest_collection_modifyitems(config, items):
 
 def pytest_terminal_summary(terminalreporter, config):
     if _is_quick_run(config):
-        terminalreporter.write_line("Each test ran with a third of its cases. For all of them: pytest -n auto tests")
+        terminalreporter.write_line("Tests with many cases ran a third of them. For all: pytest -n auto tests")
 
 
 def pytest_collection_finish():

@@ -153,7 +153,7 @@ def _is_too_dense(text: str) -> bool:
         return True
     if sum(map(text.count, _OPENERS)) <= limits.JSON_VALUES:
         return False
-    # Some of those may stand in strings. A stretch at a time, since a copy of the whole would double the memory.
+    # Some of those may stand in strings. They go a stretch at a time, since millions of pieces fill the memory.
     openers = 0
     for stretch in re.finditer(rf'(?:{_STRING}|[^"]{{1,1024}}){{1,1024}}', text):
         openers += sum(map(re.sub(_STRING, '"', stretch[0]).count, _OPENERS))
