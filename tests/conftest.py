@@ -33,7 +33,7 @@ def _is_quick_run(config):
 
 
 def pytest_collection_modifyitems(config, items):
-    """A quick run has every test, with a third of its cases and at least two. They are the same each time."""
+    """A quick run has every test, with a quarter of its cases. They are the same each time."""
     if not _is_quick_run(config):
         return
     cases = defaultdict(list)
@@ -41,14 +41,13 @@ def pytest_collection_modifyitems(config, items):
         cases[item.nodeid.partition("[")[0]].append(item)
     left_out = set()
     for test, own in cases.items():
-        if (spare := len(own) - max(2, math.ceil(len(own) / 3))) > 0:
-            left_out.update(random.Random(test).sample(own, spare))
+        left_out.update(random.Random(test).sample(own, len(own) - math.ceil(len(own) / 4)))
     items[:] = [item for item in items if item not in left_out]
 
 
 def pytest_terminal_summary(terminalreporter, config):
     if _is_quick_run(config):
-        terminalreporter.write_line("Tests with many cases ran a third of them. For all: pytest -n auto tests")
+        terminalreporter.write_line("Each test ran with a quarter of its cases. For all: pytest -n auto tests")
 
 
 def pytest_collection_finish():

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TypeVar
 
-Cure = TypeVar("Cure")
+Cured = TypeVar("Cured")
 Names = tuple[str, ...]
 
 
 def fewest(
-    names: Names, cure: Cure, cure_by: Callable[[Names], Cure | None], can_go_on: Callable[[], bool]
-) -> Cure | None:
+    names: Names, cure: Cured, cure_by: Callable[[Names], Cured | None], can_go_on: Callable[[], bool]
+) -> Cured | None:
     """`cure` is that by all of `names`. None if the budget ends before the needed ones are found.
 
     Halving finds how many names, from the first on, it takes to cure. The last of those is needed, and the search goes
