@@ -45,3 +45,10 @@ def test_words_for_a_shell_are_converted_as_they_arrive(scratch, client, entry, 
     scratch.env["PLACE"] = "here"
     scratch.call("convert", "--from", client, "--to", "claude-code", "--scope", "project", "--write")
     assert json.loads((scratch.cwd / ".mcp.json").read_text())["mcpServers"]["s"] == {"command": "npx", "args": args}
+
+
+def test_a_placeholder_for_cmd_survives_a_line_that_a_shell_splits(scratch):
+    entry = {"command": "cmd", "args": ["/c", "demo-server %SITE%"], "env": {"SITE": "blue"}}
+    words = "--config", scratch.servers("home/.augment/settings.json", s=entry), "--platform", "windows"
+    result = scratch.call("convert", "--from", "auggie", "--to", "claude-code", *words)
+    assert (result.returncode, "%SITE%" in result.stdout) == (0, True), result.stdout + result.stderr

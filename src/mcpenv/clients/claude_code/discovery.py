@@ -126,7 +126,7 @@ def _note_other_projects(reading: Reading, state: Node | None, this: Node | None
 
 def _shared(reading: Reading, path: str) -> Iterator[Source]:
     host = reading.host
-    folder = host.path.dirname(path.removesuffix(plugins.MANIFEST))
+    folder = host.resolve(path, "..", "..") if ends_with(path, [plugins.MANIFEST]) else host.path.dirname(path)
     # Whoever checks a plugin's own files means them as the plugin.
     may_be_plugin = ends_with(path, (".mcp.json", plugins.MANIFEST)) and host.files.is_file(path)
     if may_be_plugin and host.files.is_dir(host.resolve(folder, host.path.dirname(plugins.MANIFEST))):

@@ -54,8 +54,14 @@ def lift(server: Prediction, required: Iterable[str] = ()) -> Lifted:
         slot = Slot(field.role, field.key if field.role in ("env", "headers") else "")
         is_listed_program = field.role == "command" and isinstance(field.node.route[-1], int)
         if field.role in server.spelling.read_by_shell and not is_listed_program:
-            for word in _shell_words(lifter.template(field, slot)):
-                values[Slot("args", str(next(positions))) if Slot("command") in values else Slot("command")] = word
+            line = lifter.template(field, slot)
+            is_late = slot in lifter.late
+            lifter.late.discard(slot)  # each word gets a slot of its own
+            for word in _shell_words(line):
+                slot = Slot("args", str(next(positions))) if Slot("command") in values else Slot("command")
+                values[slot] = word
+                if is_late and any(isinstance(part, str) and any(placeholders.recognise(part)) for part in word):
+                    lifter.late.add(slot)
             continue
         if field.role == "args":
             slot = Slot("args", str(next(positions)))

@@ -106,7 +106,7 @@ def program_names(process: psutil.Process) -> list[str]:
             return []
         words = process.cmdline()
         names = [stem(word) for word in (*words[:1], process.name())]
-    except psutil.Error:
+    except (psutil.Error, OSError):  # on Windows, psutil lets the system's own errors through
         return []
     if _INTERPRETER.fullmatch(names[0]) and {"-c", "-e"}.isdisjoint(words[1:2]):
         for script in [word for word in words[1:] if not word.startswith("-")][:1]:
