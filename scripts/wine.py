@@ -1,6 +1,6 @@
 """Runs the tests on Windows CPython under Wine, in a scratch prefix and with no network but the loopback.
 
-    python scripts/wine.py                     the suites that run on Windows
+    python scripts/wine.py                     all of them
     python scripts/wine.py tests/edit -k sync  any arguments of pytest
 
 It needs Linux, `micromamba`, and `apt install wine wine64 binutils-mingw-w64-x86-64 iproute2`. The first run installs
@@ -18,13 +18,6 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 FOLDER = ROOT / ".cache" / "wine"
 PYTHON = FOLDER / "python" / "python.exe"
-_SUITES = """cli/test_other_projects.py clients/test_libraries.py clients/test_sdk_proxy.py doctor edit
-examples/test_agents.py examples/test_first_run.py live/test_known_secrets.py logs model/test_command_line.py
-model/test_host.py model/test_http.py released/test_secrets_store.py rules secrets/test_finding.py
-secrets/test_foreign.py secrets/test_ownership.py secrets/test_restoring.py secrets/test_sequences.py
-server/test_launching.py server/test_plugin.py test_lab.py test_layout.py test_patterns.py test_run_command.py
-test_windows.py text/test_server_output.py"""
-SUITES = [f"tests/{name}" for name in _SUITES.split()]
 RELEASE = "3.11"  # later ones ask WMI for the system's name, which crashes Wine 8
 TEST_TOOLS = ("coverage", "hypothesis", "jsonschema", "keyring", "mcp", "pytest", "pytest-xdist")
 # pip reads markers as this system would, so it misses what only Windows needs.
@@ -102,7 +95,7 @@ def main():
     supply_random_numbers()
     # Wine reads a whole folder to find that a file is missing, so the tests' folders must not pile up.
     options = ["-p", "no:cacheprovider", "-o", "tmp_path_retention_policy=failed"]
-    return wine(PYTHON, "-m", "pytest", *options, *(sys.argv[1:] or SUITES))
+    return wine(PYTHON, "-m", "pytest", *options, *(sys.argv[1:] or ["-n", "auto", "tests"]))
 
 
 if __name__ == "__main__":

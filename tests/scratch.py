@@ -24,8 +24,14 @@ CHECKOUT = Path(__file__).parents[1]
 SOURCE = CHECKOUT / "src" / "mcpenv"
 
 WINDOWS = os.name == "nt"
-needs_links = pytest.mark.skipif(WINDOWS, reason="Windows lets only an administrator make a symbolic link")
-needs_sh = pytest.mark.skipif(WINDOWS, reason="it runs a POSIX shell")
+
+
+def not_on_windows(reason):
+    return pytest.mark.skipif(WINDOWS, reason=reason)
+
+
+needs_links = not_on_windows("Windows lets only an administrator make a symbolic link")
+needs_sh = not_on_windows("it runs a POSIX shell")
 
 
 def _measuring(words):
@@ -81,15 +87,16 @@ class Scratch:
 
     def run(self, *words, env=None, input=None, timeout=120):
         """The installed command, as a real process."""
-        return subprocess.run(
+        result = subprocess.run(
             [*_measuring(words), SCRIPTS / "mcpenv", *map(str, words)],
             cwd=self.cwd,
             env=self.env | (env or {}),
-            input=input or "",
+            input=(input or "").encode(),  # as text, its line ends would change on Windows
             capture_output=True,
-            encoding="utf-8",
             timeout=timeout,
         )
+        result.stdout, result.stderr = (out.decode().replace("\r\n", "\n") for out in (result.stdout, result.stderr))
+        return result
 
     def call(self, *words, env=None):
         """The command in this process, which is much quicker."""

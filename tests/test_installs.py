@@ -14,7 +14,7 @@ import yaml
 
 import mcpenv
 from mcpenv.clients import NAMES, get_client
-from tests.scratch import SCRIPTS
+from tests.scratch import SCRIPTS, needs_sh
 
 ROOT = Path(__file__).parent.parent
 FOREIGN = "error[foreign-placeholder]"
@@ -99,6 +99,7 @@ def test_the_script_of_the_action(broken):
     assert len(json.loads((broken.project / "found.sarif").read_text())["runs"][0]["results"]) == 1
 
 
+@needs_sh
 @pytest.mark.parametrize(
     ("args", "expected"), [("", {"api", "web"}), ("--ignore runner", {"api", "web"}), ("--strict api", {"api"})]
 )

@@ -61,6 +61,7 @@ def test_the_lint_refuses(line):
 
 
 def test_mypy_refuses_a_string_for_a_message_and_a_message_in_a_fix(tmp_path):
+    pytest.importorskip("mypy")
     (tmp_path / "leak.py").write_text(MISTYPED)
     command = [sys.executable, "-m", "mypy", "--cache-dir", ROOT / ".mypy_cache" / "leak", tmp_path / "leak.py"]
     said = subprocess.run(command, cwd=ROOT, capture_output=True, text=True).stdout

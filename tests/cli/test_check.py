@@ -249,7 +249,7 @@ def test_a_value_that_follows_a_name_after_a_space_is_not_printed(scratch, start
 def test_a_healthy_run_is_three_lines_that_name_the_servers(scratch):
     scratch.servers("home/.claude.json", db={"command": "demo-server"}, notes={"command": "probe"})
     assert scratch.call("--client", "claude-code").stdout.splitlines() == [
-        f"Claude Code  2 servers: db and notes  ok  ~{os.sep}.claude.json",
+        "Claude Code  2 servers: db and notes  ok  ~/.claude.json",
         "Environment: this shell.",
         "No problems. --strict shows 1 note. To try the servers, run mcpenv doctor.",
     ]

@@ -11,6 +11,7 @@ import pytest
 import mcpenv
 from mcpenv.machine.git import is_ignored
 from mcpenv.predicting.gathering import files_below
+from tests.scratch import needs_links
 
 TOKEN = "Zq7Lm2Xv9Rt4Kp8WbN3c"
 LEAK = {"command": "node", "env": {"API_TOKEN": TOKEN}}
@@ -92,6 +93,7 @@ def test_a_walk_fixes_each_file(scratch):
     assert all('"${REGION}"' in path.read_text() for path in paths)
 
 
+@needs_links
 def test_a_walk_follows_no_link_out_of_its_folder(scratch):
     outside = scratch.servers("elsewhere/.mcp.json", s=LEAK)
     scratch.servers("project/shared/servers.json", s=LEAK)
@@ -213,6 +215,7 @@ def test_the_library_lays_files_over_the_disk(scratch):
     assert not (scratch.project / "b").exists()
 
 
+@needs_links
 def test_a_walk_follows_no_link_out_that_a_plugin_brings_in(scratch):
     scratch.write("project/.claude-plugin/plugin.json", {"name": "crm"})
     (scratch.project / ".mcp.json").symlink_to(scratch.servers("elsewhere/servers.json", s=LEAK))

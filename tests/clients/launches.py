@@ -127,6 +127,8 @@ def problems_in(forecast):
 
 
 def git(scratch, folder, *words):
+    if not shutil.which("git", path=scratch.env["PATH"]):
+        pytest.skip("needs git")
     identity = ["-c", "user.name=test", "-c", "user.email=test@example.com"]
     command = ["git", "-C", scratch.root / folder, *identity, *words]
     subprocess.run(command, env=scratch.env | {"GIT_CONFIG_NOSYSTEM": "1"}, check=True, capture_output=True)

@@ -9,7 +9,7 @@ from urllib.parse import quote
 import pytest
 
 from tests.live.support import GOOD, HERE, WRONG, posix, probe, recorded_pids, stdio, survivors, wait_until
-from tests.scratch import SCRIPTS
+from tests.scratch import SCRIPTS, not_on_windows
 
 REFERENCE = {"API_TOKEN": "${MY_TOKEN}"}
 
@@ -59,6 +59,7 @@ def test_twenty_servers_at_once_fit_in_a_gigabyte_of_address_space(scratch):
     assert (result.returncode, result.stdout.splitlines()[-1]) == (0, "20 servers: 20 ok"), result.stderr
 
 
+@not_on_windows("Wine adds variables of its own to every process")
 @pytest.mark.parametrize("client", ["claude-code", "python-sdk"])
 def test_a_server_gets_exactly_what_explain_predicts(scratch, client):
     config = scratch.servers(one=stdio("record", "got.json", "${WORD}", "a b", "", A="${WORD}", B="${UNSET}"))

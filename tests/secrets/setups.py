@@ -5,6 +5,7 @@ import shlex
 import subprocess
 import sys
 from contextlib import contextmanager
+from pathlib import Path
 from unittest import mock
 
 import keyring
@@ -13,6 +14,7 @@ import mcpenv
 from mcpenv.clients import get_client
 from mcpenv.edit.formats.changes import follow
 from tests.hiding_places import config_text, local
+from tests.scratch import WINDOWS
 from tests.secrets.keychain import FileKeychain
 from tests.secrets.world import edit, parsed
 
@@ -57,7 +59,9 @@ def launched(scratch, server):
 def sent_headers(scratch, server):
     headers = {name: value.reveal() for name, value in server.headers.items()}
     if line := server.entry.value(server.spelling.header_helper or ""):
-        headers |= json.loads(subprocess.check_output(shlex.split(line), env=scratch.env, cwd=scratch.cwd))
+        headers |= json.loads(
+            subprocess.check_output(line if WINDOWS else shlex.split(line), env=scratch.env, cwd=scratch.cwd)
+        )
     return headers
 
 
@@ -69,9 +73,12 @@ def holders(scratch, text=TOKEN):
 @contextmanager
 def keychain(scratch):
     """The real `keyring` package with a backend in a file, for this process and for those that it launches."""
-    source = sys.modules[FileKeychain.__module__].__file__
-    settings = f"[backend]\ndefault-keyring=keychain.FileKeychain\nkeyring-path={source.rpartition('/')[0]}\n"
+    folder = Path(sys.modules[FileKeychain.__module__].__file__).parent
+    settings = f"[backend]\ndefault-keyring=keychain.FileKeychain\nkeyring-path={folder}\n"
     scratch.write("home/.config/python_keyring/keyringrc.cfg", settings)
+    if WINDOWS:
+        scratch.env["LOCALAPPDATA"] = str(scratch.home / "AppData" / "Local")
+        scratch.write("home/AppData/Local/Python Keyring/keyringrc.cfg", settings)
     with mock.patch.object(keyring.core, "_keyring_backend", FileKeychain()):
         yield scratch.home / "keychain.json"
 

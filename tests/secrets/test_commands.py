@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -10,7 +11,7 @@ from unittest import mock
 import pytest
 
 from tests.hiding_places import local, remote
-from tests.scratch import SCRIPTS
+from tests.scratch import SCRIPTS, WINDOWS, not_on_windows
 from tests.secrets import setups
 from tests.secrets.setups import OTHER, TOKEN, holders, launched, move, recorder, servers
 
@@ -34,7 +35,7 @@ def test_the_list_has_every_entry_and_who_can_read_it(scratch):
     assert {name: (one["field"], one["same_value"], one["exposure"]) for name, one in found.items()} == {
         "github": ("env.GITHUB_PERSONAL_ACCESS_TOKEN", 1, []),
         "db": ("args.0", None, ["process-list"]),
-        "off": ("env.KEY", 1, ["all-users"]),
+        "off": ("env.KEY", 1, [] if WINDOWS else ["all-users"]),
     }
     assert (found["github"]["kind"], found["db"]["project"]) == ("a GitHub personal access token", "/elsewhere")
     assert "Secrets: 2 credentials in plain text" in scratch.call().stdout
@@ -90,19 +91,20 @@ env.API_KEY = "{TOKEN}"
     "home/.config/opencode/opencode.json": f"""// "headers": {{"Authorization": "Bearer {TOKEN}"}},
 /* postgres://app:{OTHER}@db/main
    "API_KEY": "{{env:API_KEY}}", "KEY_FILE": "~/keys/k4t9w2m7.pem" */
-{{"mcp": {{"crm": {{"type": "local", "command": ["node", "{{env:HOME}}"], "environment": {{"API_KEY": "{TOKEN}"}}}}}}}}
+{{"mcp": {{"crm": {{"type": "local", "command": ["node", "{{env:SITE}}"], "environment": {{"API_KEY": "{TOKEN}"}}}}}}}}
 """,
 }
 
 
 @pytest.mark.parametrize("file", COMMENTED)
 def test_a_comment_is_listed_and_loses_only_a_value_that_is_stored(scratch, file):
+    scratch.env["SITE"] = "blue"
     config = scratch.write(file, COMMENTED[file])
     outside = [(one["field"], one["line"], one["length"]) for one in listed(scratch) if one["server"] is None]
     assert outside == [("a comment", 1, len(TOKEN)), ("a comment", 2, len(OTHER))]
     result = move(scratch)
     assert (result.returncode, "comment on line 1" in result.stdout, result.stdout.count("Cannot")) == (1, True, 1)
-    assert config.read_text().startswith(COMMENTED[file].partition("\n")[0].replace(TOKEN, "<moved>"))
+    assert config.read_text("utf-8").startswith(COMMENTED[file].partition("\n")[0].replace(TOKEN, "<moved>"))
     assert (config in holders(scratch), holders(scratch, OTHER)) == (False, {config})
 
 
@@ -182,6 +184,7 @@ def test_the_keychains_bus_is_passed_on_or_the_entry_stays(scratch):
     assert servers(scratch, "codex")["crm"].entry.value("env_vars") == ["DBUS_SESSION_BUS_ADDRESS"]
 
 
+@not_on_windows("D-Bus is a part of Linux")
 @pytest.mark.parametrize(
     ("bus", "scope", "is_moved"), [("run/bus", "user", True), ("dbus-1x", "user", False), ("run/bus", "project", False)]
 )
@@ -255,7 +258,7 @@ def test_set_writes_nowhere_that_only_a_config_names(scratch, source):
 def test_a_moved_header_is_shown_in_the_diff_and_follows_its_entry(scratch):
     headers = {"Authorization": f"Bearer {TOKEN}"}
     setups.write_config(scratch, "claude-code", {"wiki": remote(headers=headers)})
-    assert "mcpenv secrets headers --secrets " in move(scratch, "--diff").stdout
+    assert re.search(r"mcpenv(\.exe)? secrets headers --secrets ", move(scratch, "--diff").stdout)
     move(scratch)
     converted = scratch.call("convert", "--from", "claude-code", "--to", "codex", "--write")
     assert (converted.returncode, "not carried over" in converted.stdout + converted.stderr) == (0, False)

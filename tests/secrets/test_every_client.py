@@ -43,8 +43,8 @@ def test_each_server_receives_the_same_bytes(scratch, client, to):
     config = setups.write_config(scratch, client, entries, rng.choice(["user", "user", "project"]))
     selection = setups.selection(scratch, client)
     assert notable(scratch, *selection)
-    before = {name: launched(scratch, server) for name, server in servers(scratch, client).items()}
     with setups.keychain(scratch):
+        before = {name: launched(scratch, server) for name, server in servers(scratch, client).items()}
         result = move(scratch, *selection, to=to)
     assert result.returncode == 0, result.stdout + result.stderr
     assert config not in holders(scratch) | holders(scratch, OTHER)
@@ -75,7 +75,7 @@ def test_a_remote_header_is_moved_or_stays_with_a_cure(scratch, client):
 @pytest.mark.parametrize("client", [name for name in NAMES if get_client(name).spelling.header_helper])
 def test_a_remote_header_is_moved_to_the_keychain(scratch, client, scope):
     headers = {"Authorization": f"Bearer {TOKEN}", "X-Api-Key": f"{OTHER}'#\"$"}
-    scratch.write("home/.codex/config.toml", f'[projects."{scratch.project}"]\ntrust_level = "trusted"\n')
+    scratch.write("home/.codex/config.toml", f"[projects.'{scratch.project}']\ntrust_level = 'trusted'\n")
     setups.write_config(scratch, client, {"team-wiki": remote(headers=headers)}, scope)
     with setups.keychain(scratch) as keychain:
         result = move(scratch, to="keyring")

@@ -7,7 +7,8 @@ from mcp import StdioServerParameters
 
 from mcpenv import rules
 from mcpenv.server.rule_search import search
-from tests.server.talk import SECRET, SERVE, answer, call, posix, talk, through_sdk
+from tests.scratch import not_on_windows
+from tests.server.talk import SECRET, SERVE, answer, call, talk, through_sdk
 
 DOCTOR = [*SERVE, "--doctor"]
 ENV = {"DB_URL": SECRET, "UNRELATED": SECRET, "OTEL_KEY": SECRET}
@@ -56,7 +57,8 @@ sys.exit(subprocess.call(sys.argv[1:], env={name: text for name, text in os.envi
 """
 
 
-@pytest.mark.parametrize("between", [[], pytest.param(["sh", "-c", '"$@"; exit', "sh"], marks=posix)])
+@not_on_windows("Wine does not give another process's command line")
+@pytest.mark.parametrize("between", [[], ["sh", "-c", '"$@"; exit', "sh"]])
 def test_it_answers_from_the_process_of_the_client_that_withheld_a_variable(project, between):
     client = [sys.executable, project.write("bin/codex", WITHHOLDING_CLIENT), *between, *DOCTOR]
     calls = call("check_configs"), call("explain_server", server="orders", variable="ORDERS_TOKEN")

@@ -31,13 +31,15 @@ def fixed(scratch, one, client, *flags):
     one.write(scratch, client)
     path = scratch.home / CLIENTS[client].user_file
     before = path.read_text()
-    scratch.call("check", "--client", client, "--fix", *flags, env=one.exported)
+    scratch.call("check", "--client", client, "--platform", "linux", "--fix", *flags, env=one.exported)
     return before, path.read_text()
 
 
 def answer(scratch, one, client, name):
     one.write(scratch, client)
-    result = scratch.call("explain", "s", name, "--client", client, "--format", "json", env=one.exported)
+    result = scratch.call(
+        "explain", "s", name, "--client", client, "--platform", "linux", "--format", "json", env=one.exported
+    )
     (server,) = json.loads(result.stdout)["servers"]
     return server["variable"]
 

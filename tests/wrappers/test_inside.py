@@ -46,7 +46,7 @@ def test_each_program_has_one_module_and_each_simple_one_a_row():
     ],
 )
 def test_the_program_inside_is_found(scratch, line):
-    assert line_of(unwrapped(scratch, line)) == ["srv", "a"]
+    assert line_of(unwrapped(scratch, line, platform="linux")) == ["srv", "a"]
 
 
 @pytest.mark.parametrize(
