@@ -34,7 +34,7 @@ def test_a_password_that_the_server_takes_from_its_connection_string_is_hidden(s
 def test_servers_that_work(scratch):
     sdk = {"command": sys.executable, "args": [str(HERE / "sdk_server.py"), "stdio"]}
     entries = {mode: stdio(mode) for mode in ("plain", "stateless", "asks", "no-tools", "resources")}
-    found = verdicts(scratch, entries | {"sdk": sdk})
+    found = verdicts(scratch, entries | {"sdk": sdk}, "--timeout", "120")  # a busy machine loads the SDK slowly
     assert {name: outcome(result) for name, result in found.items()} == {
         "plain": ("ok", "listed", 2),
         "stateless": ("ok", "listed", 2),

@@ -6,6 +6,7 @@ import pytest
 
 from mcpenv.clients import NAMES, get_client
 from tests.hiding_places import remote
+from tests.scratch import WINDOWS
 from tests.secrets import setups
 from tests.secrets.setups import OTHER, TOKEN, holders, launched, move, recorder, servers
 
@@ -33,6 +34,8 @@ WITH_KEYCHAIN = ["claude-code", "claude-desktop", "codex", "gemini-cli", "goose"
     ("client", "to"), [*((name, "env-file") for name in NAMES), *((name, "keyring") for name in WITH_KEYCHAIN)]
 )
 def test_each_server_receives_the_same_bytes(scratch, client, to):
+    if WINDOWS and client in ("auggie", "mistral-vibe"):
+        pytest.skip("it splits its command line, and this one is quoted for POSIX")
     rng = random.Random(f"{client} {to}")
     in_argument = TOKEN + rng.choice(["#é", "-$", '"x', "=秘"])
     env = {"API_TOKEN": awkward(rng, client), "MODE": "fast"}

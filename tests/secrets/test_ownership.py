@@ -51,7 +51,7 @@ def as_teammate(scratch, to):
     other = scratch.write("teammate/.keep", "").parent
     keychain = scratch.home / "keychain.json"
     own = keychain.read_text() if keychain.exists() else "{}"
-    theirs = {"HOME": str(other), "USERPROFILE": str(other)}
+    theirs = {"HOME": str(other), "USERPROFILE": str(other), "LOCALAPPDATA": str(other / "AppData" / "Local")}
     assert scratch.call("secrets", "move", "--to", to, "--yes", env=theirs).returncode == 0
     keychain.write_text(own)
 
