@@ -17,6 +17,7 @@ from tests.rules.setups import (
     setup,
     warning,
 )
+from tests.scratch import WINDOWS
 
 CLAUDE = "claude-code"
 SOME = "claude-code codex opencode"
@@ -138,7 +139,7 @@ FAULTS = [
     ("port by a variable", CLAUDE, in_docker("MCP_TRANSPORT", "http"), warning("not-stdio", "MCP_TRANSPORT", "write stdio")),
     ("port in the script", CLAUDE, serving('# mcp.run()\nmcp.run(transport="sse")\n'), warning("not-stdio", None, "in the script")),
     ("npm install left out", SOME, node_script(), warning("missing-module", None, "npm install in @ROOT/home/notes", "zod")),
-    ("Edge and no Chrome", CLAUDE, on_windows("npx @playwright/mcp", EDGE), warning("missing-browser", None, "--browser", "Application/msedge")),
+    ("Edge and no Chrome", CLAUDE, on_windows("npx @playwright/mcp", EDGE), warning("missing-browser", None, "--browser", "Application/msedge" if WINDOWS else "Application/msedge.exe")),
     ("no browser at all", CLAUDE, on_windows("npx chrome-devtools-mcp"), note("missing-browser", None, "--executablePath")),
     *((f"URL as {text}", CLAUDE, env("WIKI_URL", f"{text}wiki.example.com"), warning("malformed-url", "WIKI_URL", "once")) for text in ["https:/", "https//", "https://https://"]),
     ("offline with an empty cache", CLAUDE, line("uvx --offline demo-mcp"), warning("no-download", None, "remove --offline")),
@@ -322,6 +323,13 @@ def test_a_host_that_is_asked_for_leaves_the_scheme_whole(scratch):
     assert (
         raised(setup(remote("https://${input:host}/api/mcp"), beside={"inputs": inputs}).check(scratch, "vscode")) == []
     )
+
+
+def test_a_module_that_comes_with_pypy_is_not_missed(scratch):
+    files = {"home/venv/bin/python": "#!/bin/sh\n", "home/venv/pyvenv.cfg": "", "home/server.py": "import cffi\n"}
+    files["home/venv/lib/pypy3.11/site-packages/pip/__init__.py"] = ""
+    one = setup(local("@ROOT/home/venv/bin/python @ROOT/home/server.py"), files=files)
+    assert raised(one.check(scratch, CLAUDE)) == []
 
 
 def test_a_like_file_beside_the_right_one_is_a_backup(scratch):

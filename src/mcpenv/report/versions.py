@@ -16,7 +16,6 @@ from mcpenv.predicting.installed.runtimes import node_in_use, python_in_use
 from mcpenv.predicting.installed.scripts import manifest
 from mcpenv.predicting.recognising import identity_of
 from mcpenv.predicting.releases import installed_release
-from mcpenv.rules.shared.python_modules import sites_below
 from mcpenv.text.errors import FileError
 from mcpenv.text.message import Message, joined, say
 from mcpenv.text.parts import Name
@@ -88,7 +87,9 @@ def _sites(identity: Identity, program: str) -> list[str]:
     root = host.resolve(program, "..", "..")
     if not (program and host.files.is_file(host.resolve(root, "pyvenv.cfg"))):
         return []
-    return list(sites_below(host, root))
+    versions = host.files.names_in(host.resolve(root, "lib"))
+    sites = [host.resolve(root, "lib", version, "site-packages") for version in versions]
+    return list(filter(host.files.is_dir, (*sites, host.resolve(root, "Lib", "site-packages"))))
 
 
 def _record_of_program(identity: Identity) -> str | None:

@@ -186,9 +186,7 @@ def user_sites(host: Host) -> list[str]:
 def _libraries(host: Host, root: str) -> Iterator[str]:
     yield host.resolve(root, "Lib")
     for folder in (host.resolve(root, "lib"), host.resolve(root, "lib64")):
-        yield from (
-            host.resolve(folder, name) for name in host.files.names_in(folder) if name.startswith(("python", "pypy"))
-        )
+        yield from (host.resolve(folder, name) for name in host.files.names_in(folder) if name.startswith("python"))
 
 
 def sites_below(host: Host, root: str) -> Iterator[str]:
