@@ -15,7 +15,7 @@ def fewest(
     """`cure` is that by all of `names`. None if the budget ends before the needed ones are found.
 
     Halving finds how many names, from the first on, it takes to cure. The last of those is needed, and the search goes
-    on among the ones before it.
+    on among the ones before it. A last pass drops those that turn out needless, as far as the budget goes.
     """
     needed: Names = ()
     count = len(names) // 2

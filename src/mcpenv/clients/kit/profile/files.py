@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
-from functools import partial
-from itertools import takewhile
+from collections.abc import Iterator
 
 from mcpenv.clients.kit import paths, tables
 from mcpenv.clients.kit.behaviour import ConfigFiles
@@ -91,13 +89,8 @@ def _searched(where: ConfigFiles, host: Host) -> list[tuple[str | None, Scope]]:
 def _own_folders(host: Host, searched: list[tuple[str | None, Scope]]) -> Iterator[str]:
     """The folder of each file, and for a project's file those between it and the project."""
     for path, scope in searched:
-        folder = path and host.path.dirname(path)
-        if not folder:
-            continue
-        if scope == "user":
-            folders: Iterable[str] = [folder]
-        else:
-            folders = takewhile(partial(host.contains, host.cwd), host.ancestors(folder))
+        above = host.ancestors(path)[1:] if path else []
+        folders = above[:1] if scope == "user" else [folder for folder in above if host.contains(host.cwd, folder)]
         yield from (folder for folder in folders if folder not in (host.cwd, host.home))
 
 
