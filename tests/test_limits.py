@@ -181,7 +181,7 @@ def test_input_just_within_the_limits_is_checked(scratch):
 def test_a_state_file_from_long_use_is_read(scratch):
     prompt = json.dumps({"display": "run the tests again ✓ " * 3, "pastedContents": {}}, indent=2, ensure_ascii=False)
     history = ",\n".join([prompt] * (52_000_000 // len(prompt)))
-    state = f'{{"projects": {{"/work": {{"history": [{history}]}}}},\n{entry(env={"A": "${NOPE}"})[1:]}'
+    state = f'{{"projects": {{"/work": {{"history": [{history}]}}}}, {entry(env={"A": "${NOPE}"})[1:]}'
     output, _, _ = capped(scratch, {"home/.claude.json": state}, {}, "check")
     assert "NOPE is not set" in output
 

@@ -11,6 +11,7 @@ from mcpenv.text.message import joined, say
 from mcpenv.text.output import write
 from mcpenv.text.parts import Name
 from tests.output_lint import complaints, literal_parameters
+from tests.scratch import WINDOWS
 
 ROOT = Path(__file__).parents[1]
 SOURCE = ROOT / "src" / "mcpenv"
@@ -61,7 +62,8 @@ def test_the_lint_refuses(line):
 
 
 def test_mypy_refuses_a_string_for_a_message_and_a_message_in_a_fix(tmp_path):
-    pytest.importorskip("mypy")
+    if WINDOWS:  # scripts/wine.py does not install it
+        pytest.importorskip("mypy")
     (tmp_path / "leak.py").write_text(MISTYPED)
     command = [sys.executable, "-m", "mypy", "--cache-dir", ROOT / ".mypy_cache" / "leak", tmp_path / "leak.py"]
     said = subprocess.run(command, cwd=ROOT, capture_output=True, text=True).stdout

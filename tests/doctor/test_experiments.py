@@ -61,7 +61,7 @@ def test_a_failure_that_moves_on_is_followed(scratch):
     assert entry_in(config)["env_vars"] == ["FIRST_TOKEN", "SECOND_TOKEN"]
 
 
-@pytest.mark.parametrize("wanted", [["V_3"], ["V_13", "V_7"]])
+@pytest.mark.parametrize("wanted", [["V_3"], ["V_0", "V_7"], ["V_13", "V_7"]])
 def test_bisecting_finds_the_fewest_variables(scratch, wanted):
     config = in_codex(scratch, one=patient(scratch, f"set({wanted}) <= set(os.environ) or sys.exit(3)"))
     doctor(scratch, "--fix", "--no-call", env={f"V_{number}": f"text{number}" for number in range(16)})

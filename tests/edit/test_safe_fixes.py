@@ -7,6 +7,7 @@ import pytest
 import mcpenv
 from tests.edit.configs import Config
 from tests.edit.harness import SECRET
+from tests.scratch import WINDOWS
 
 URL = "https://example.com/mcp"
 HEADER = ["mcp-remote", URL, "--header", "Authorization:${AUTH_HEADER}"]
@@ -99,7 +100,13 @@ def test_a_tilde_that_no_server_gets_to_see_is_fixed(scratch):
 
 @pytest.mark.parametrize("client", ["cursor", "vscode", "claude-code", "claude-desktop", "codex"])
 @pytest.mark.parametrize(
-    "start", [["volta", "run", "npx"], ["fnm", "exec", "--using=22", "npx"], ["with-node", "npx"]], ids=" ".join
+    "start",
+    [
+        ["volta", "run", "npx"],
+        ["fnm", "exec", "--using=22", "npx"],
+        ["with-node" if WINDOWS else "with-node.sh", "npx"],
+    ],
+    ids=" ".join,
 )
 def test_a_header_that_the_bridge_fills_is_left_behind_any_program(scratch, client, start):
     program = scratch.write(f"bin/{start[0]}", "#!/bin/sh\n")

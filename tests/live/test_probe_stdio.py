@@ -9,7 +9,7 @@ from urllib.parse import quote
 import pytest
 
 from tests.live.support import GOOD, HERE, WRONG, posix, probe, recorded_pids, stdio, survivors, wait_until
-from tests.scratch import SCRIPTS, not_on_windows
+from tests.scratch import SCRIPTS, WINDOWS, not_on_windows
 
 REFERENCE = {"API_TOKEN": "${MY_TOKEN}"}
 
@@ -34,7 +34,8 @@ def test_a_password_that_the_server_takes_from_its_connection_string_is_hidden(s
 def test_servers_that_work(scratch):
     sdk = {"command": sys.executable, "args": [str(HERE / "sdk_server.py"), "stdio"]}
     entries = {mode: stdio(mode) for mode in ("plain", "stateless", "asks", "no-tools", "resources")}
-    found = verdicts(scratch, entries | {"sdk": sdk}, "--timeout", "120")  # a busy machine loads the SDK slowly
+    patience = ["--timeout", "120"] if WINDOWS else []  # Wine loads the SDK slowly
+    found = verdicts(scratch, entries | {"sdk": sdk}, *patience)
     assert {name: outcome(result) for name, result in found.items()} == {
         "plain": ("ok", "listed", 2),
         "stateless": ("ok", "listed", 2),

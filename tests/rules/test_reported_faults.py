@@ -11,7 +11,7 @@ from tests.scratch import WINDOWS
 NEEDS_POSIX_PATHS = (
     r"container-mount-(?:pdf-reader-mcp-1|mcp-filesystem-server-39)|uv-directory-is-the-sample"
     r"|desktop-(?:.*nvm-node|uv-off-path|config-in-wrong-folder)|kubectl-off-the-servers-path"
-    r"|desktop-shell-server-uvx-enoent|cursor-npx-enoent"
+    r"|desktop-shell-server-uvx-enoent$|cursor-npx-enoent-cured"
 )
 # A fault that is not named yet may stay so, but its cured twin must be silent.
 CURED = [case for case in (*cases_in("unnamed", marks=()), *cases_in("pasted")) if case.values[0]["expect"] is None]

@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import shutil
 import subprocess
 import sys
@@ -258,7 +257,8 @@ def test_set_writes_nowhere_that_only_a_config_names(scratch, source):
 def test_a_moved_header_is_shown_in_the_diff_and_follows_its_entry(scratch):
     headers = {"Authorization": f"Bearer {TOKEN}"}
     setups.write_config(scratch, "claude-code", {"wiki": remote(headers=headers)})
-    assert re.search(r"mcpenv(\.exe)? secrets headers --secrets ", move(scratch, "--diff").stdout)
+    program = "mcpenv.exe" if WINDOWS else "mcpenv"
+    assert f"{program} secrets headers --secrets " in move(scratch, "--diff").stdout
     move(scratch)
     converted = scratch.call("convert", "--from", "claude-code", "--to", "codex", "--write")
     assert (converted.returncode, "not carried over" in converted.stdout + converted.stderr) == (0, False)
